@@ -1,0 +1,116 @@
+"""`play` and `record`."""
+
+from typing import Annotated
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from pydantic import Field
+
+from ..controllers import Controller
+from ..engine.rules import GAME_TICKS, RulesLike
+from ..engine.state import ENDINGS
+from ..errors import Count, InputError, Seed, Settings
+from .kernel import FRAME, RESULT
+from .pairing import Pairing
+from .replay import Replay
+
+MAX_GAMES = 100_000_000  # in one call
+Games = Annotated[Count, Field(le=MAX_GAMES)]
+Workers = Annotated[Count, Field(le=4096)]
+
+_COUNTS = ("seed", "score", "ticks", "level", "lives", "pills", "power_pills", "ghosts_eaten")
+_ENDING = pd.CategoricalDtype(list(ENDINGS[1:]))
+
+
+class _Request(Settings):
+    games: Games
+    seed: Seed
+    workers: Workers | None
+
+
+def draw_seeds(rng: np.random.Generator, shape: int | tuple[int, ...]) -> np.ndarray:
+    return rng.integers(2**63, size=shape)
+
+
+def play(
+    pacman: Controller | str,
+    ghosts: Controller | str,
+    games: int | None = None,
+    *,
+    seed: int | None = None,
+    seeds: ArrayLike | None = None,
+    rules: RulesLike = "cig2017",
+    workers: int | None = None,
+    progress: bool = True,
+) -> pd.DataFrame:
+    """Play games and return a row for each.
+
+    Either `games` (default 1) games' seeds are drawn from `seed` (default 0), or `seeds` lists
+    them. `workers` threads share the work, all cores by default; the results never depend on it.
+    """
+    pairing = Pairing(pacman, ghosts, rules)
+    request = _Request(
+        games=1 if games is None else games, seed=0 if seed is None else seed, workers=workers
+    )
+    if seeds is None:
+        seeds = draw_seeds(np.random.default_rng(request.seed), request.games)
+    elif games is not None or seed is not None:
+        raise InputError("seeds: give either seeds, or games and seed, but not both")
+    results = _results_for(seeds, "seeds")
+    pairing.run(results, request.workers, progress=progress)
+    return _to_frame(results)
+
+
+def play_population(
+    pacman: Controller | str,
+    ghosts: Controller,
+    genomes: np.ndarray,
+    seeds: np.ndarray,
+    *,
+    rules: RulesLike = "cig2017",
+    workers: int | None = None,
+) -> np.ndarray:
+    """Results, shaped like `seeds`, of each row of `genomes` as the team's genes on its seeds."""
+    results = _results_for(seeds.ravel(), "seeds")
+    results["ghost_row"] = np.arange(len(genomes)).repeat(seeds.shape[1])
+    Pairing(pacman, ghosts, rules).run(results, workers, ghost_genes=genomes)
+    return results.reshape(seeds.shape)
+
+
+def record(
+    pacman: Controller | str,
+    ghosts: Controller | str,
+    seed: int = 0,
+    *,
+    rules: RulesLike = "cig2017",
+) -> Replay:
+    """Record one game. `seed` is the game's own, as in the `seed` column of `play`'s result."""
+    pairing = Pairing(pacman, ghosts, rules)
+    results, frames = _results_for([seed], "seed"), np.empty(GAME_TICKS, FRAME)
+    pairing.run(results, 1, frames=frames)
+    frames = frames[: results["ticks"][0]].copy()
+    return Replay(
+        frames["game"], pairing.pacman, pairing.ghosts, int(seed), pairing.rules, frames["reasons"]
+    )
+
+
+def _results_for(seeds: ArrayLike, parameter: str) -> np.ndarray:
+    seeds = np.atleast_1d(seeds)
+    whole = seeds.dtype.kind == "i" or (seeds.dtype.kind == "u" and (seeds < 2**63).all())
+    if seeds.ndim > 1 or (seeds.size and not whole):
+        # A float has lost the low bits of a 63-bit seed, and would play some other game.
+        raise InputError(
+            f"{parameter}: expected whole numbers from -2**63 to 2**63 - 1, one for each game, "
+            f"not {np.array2string(seeds.ravel()[:3], separator=', ')[1:-1]} "
+            f"({seeds.dtype}, shape {seeds.shape})"
+        )
+    results = np.zeros(len(seeds), RESULT)
+    results["seed"] = seeds
+    return results
+
+
+def _to_frame(results: np.ndarray) -> pd.DataFrame:
+    counts = {name: results[name].astype(np.int64) for name in _COUNTS}
+    ending = pd.Categorical.from_codes(results["ending"].astype(np.int8) - 1, dtype=_ENDING)
+    return pd.DataFrame({**counts, "ending": ending}, copy=False)

@@ -1,0 +1,135 @@
+"""The framework's replay format: a line of 35 comma-separated fields for every tick."""
+
+from typing import Any
+
+import numpy as np
+
+from ..engine.maze_files import pack_pills, standard_mazes, unpack_pills
+from ..engine.moves import CHARACTERS, GHOSTS, Move
+from ..engine.state import GAME
+from ..errors import InputError
+
+MOVE_NAMES = [move.name for move in Move]
+_TRUTHS = ["false", "true"]
+_PILL_FIELDS = ("pills", "power_pills")
+
+
+def columns_of(states: np.ndarray) -> dict[str, Any]:
+    """The fields of a state line in order, as views of `states`; None for the pill strings."""
+    ghosts = {name: states["ghosts"][:, number] for number, name in enumerate(CHARACTERS[:GHOSTS])}
+    return {
+        "maze": states["maze"],
+        "tick": states["clock"],
+        "score": states["score"],
+        "level_tick": states["level_clock"],
+        "level": states["level"],
+        "pacman_node": states["pacman"]["node"],
+        "pacman_last_move": states["pacman"]["last_move"],
+        "lives": states["lives"],
+        "extra_life_given": states["extra_life_given"],
+        **{
+            f"{name}_{field}": ghost[field]
+            for name, ghost in ghosts.items()
+            for field in ("node", "edible_time", "lair_time", "last_move")
+        },
+        **dict.fromkeys(_PILL_FIELDS),
+        "last_reversal": states["last_reversal"],
+        "pacman_eaten": states["pacman"]["eaten"],
+        **{f"{name}_eaten": ghost["eaten"] for name, ghost in ghosts.items()},
+        "pill_eaten": states["pill_eaten"],
+        "power_pill_eaten": states["power_pill_eaten"],
+    }
+
+
+def _vocabulary(name: str, column: np.ndarray) -> list[str] | None:
+    return _TRUTHS if column.dtype == bool else MOVE_NAMES if name.endswith("move") else None
+
+
+def _pill_counts(states: np.ndarray) -> list[list[int]]:
+    mazes = standard_mazes()
+    return [mazes[count][states["maze"]].tolist() for count in ("pill_count", "power_pill_count")]
+
+
+def format_states(states: np.ndarray) -> str:
+    digits = [row.tobytes().decode() for row in unpack_pills(states["pills"]) + ord("0")]
+    rows = list(zip(digits, *_pill_counts(states), strict=True))
+    pills = {
+        "pills": [row[:ordinary] for row, ordinary, _ in rows],
+        "power_pills": [row[ordinary : ordinary + power] for row, ordinary, power in rows],
+    }
+    fields: list[Any] = []
+    for name, column in columns_of(states).items():
+        if column is None:
+            fields.append(pills[name])
+        else:
+            words = _vocabulary(name, column)
+            fields.append(map(words.__getitem__ if words else str, column.tolist()))
+    return "".join(",".join(line) + "\n" for line in zip(*fields, strict=True))
+
+
+class _BadRow(Exception):
+    """Carries the row's position and what is wrong with it."""
+
+
+def parse_states(text: str, source: str) -> np.ndarray:
+    """Game records from state lines. What a line does not hold stays zero."""
+    lines = {
+        number: "".join(line.split()).split(",")
+        for number, line in enumerate(text.splitlines(), 1)
+        if line.strip()
+    }
+    if not lines:
+        raise InputError(f"{source}: the file is empty; a replay has a line for every tick")
+    try:
+        return _parse_rows(list(lines.values()))
+    except _BadRow as error:
+        row, problem = error.args
+        raise InputError(f"{source}, line {list(lines)[row]}: {problem}") from None
+
+
+def _parse_rows(rows: list[list[str]]) -> np.ndarray:
+    states = np.zeros(len(rows), GAME)
+    columns, mazes = columns_of(states), standard_mazes()
+    for row, fields in enumerate(rows):
+        if len(fields) != len(columns):
+            raise _BadRow(row, f"expected {len(columns)} comma-separated fields, not {len(fields)}")
+    texts = dict(zip(columns, zip(*rows, strict=True), strict=True))
+    for name, column in columns.items():
+        if column is not None:
+            column[:] = _parse_column(name, column, texts[name])
+
+    _require(states["maze"] < len(mazes), f"maze should be from 0 to {len(mazes) - 1}")
+    for name in CHARACTERS:
+        inside = columns[f"{name}_node"] < mazes["node_count"][states["maze"]]
+        _require(inside, f"{name}_node is not in the maze; is this a replay of another maze?")
+    _parse_pills(states, [texts[name] for name in _PILL_FIELDS])
+    return states
+
+
+def _parse_column(name: str, column: np.ndarray, texts: tuple[str, ...]) -> list[int]:
+    words = _vocabulary(name, column)
+    values = {}
+    for text in dict.fromkeys(texts):
+        try:
+            value = [word.lower() for word in words].index(text.lower()) if words else int(text)
+            values[text] = column.dtype.type(value).item()
+        except (ValueError, OverflowError):
+            expected = f"one of {', '.join(words)}" if words else "a whole number in its range"
+            raise _BadRow(texts.index(text), f"{name} should be {expected}, not {text!r}") from None
+    return [values[text] for text in texts]
+
+
+def _parse_pills(states: np.ndarray, fields: list[tuple[str, ...]]) -> None:
+    for name, texts, counts in zip(_PILL_FIELDS, fields, _pill_counts(states), strict=True):
+        for row, (text, count) in enumerate(zip(texts, counts, strict=True)):
+            if len(text) != count or text.count("0") + text.count("1") != count:
+                problem = f"{name} should be {count} 0s and 1s; is this a replay of another maze?"
+                raise _BadRow(row, problem)
+        states[f"{name}_left"] = [text.count("1") for text in texts]
+    digits = np.array([ordinary + power for ordinary, power in zip(*fields, strict=True)], "S")
+    states["pills"] = pack_pills(digits.view("u1").reshape(len(states), -1) == ord("1"))
+
+
+def _require(holds: np.ndarray, problem: str) -> None:
+    if not holds.all():
+        raise _BadRow(int(holds.argmin()), problem)

@@ -1,0 +1,18 @@
+"""The built-in players. Importing a module registers its controllers."""
+
+from . import ghost_teams, lookahead, pacman_agents, partial_sight_ghosts, rule_table
+from .controller import REGISTRY, Controller, Side, find
+from .rule_table import RuleTable
+
+__all__ = [
+    "REGISTRY",
+    "Controller",
+    "RuleTable",
+    "Side",
+    "find",
+    "ghost_teams",
+    "lookahead",
+    "pacman_agents",
+    "partial_sight_ghosts",
+    "rule_table",
+]

@@ -1,0 +1,93 @@
+"""What a controller is, how it is found by name, and how it is compiled."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any, Literal
+
+import numba
+import numpy as np
+
+from ..engine.jit import compiled, entry_point
+from ..engine.maze import MAZE
+from ..engine.moves import BLINKY, GHOSTS, NEUTRAL, PACMAN
+from ..engine.state import MATCH, Match
+from ..engine.view import View, ghost_view, pacman_view
+from ..errors import InputError, unknown
+
+Side = Literal["pacman", "ghosts"]
+Choice = Callable[[View], int]
+# Fills in one side's requests, given the match, room to imagine another, the mazes and genes.
+Turn = Callable[[Match, Match, Any, Any], None]
+
+MATCH_TYPE = numba.from_dtype(MATCH)
+MAZES_TYPE = numba.from_dtype(MAZE)[::1]
+TURN_SIGNATURE = numba.void(MATCH_TYPE, MATCH_TYPE, MAZES_TYPE, numba.float64[::1])
+SIDE_NAMES = {"pacman": "Pac-Man controller", "ghosts": "ghost team"}
+
+
+@dataclass(frozen=True)
+class Behaviour:
+    """A function from one character's view to its move, and how it is to be asked."""
+
+    side: Side
+    choose: Choice
+    needs_full_sight: bool = False
+    shared_stream: bool = False  # all four ghosts draw from Blinky's stream
+    every_tick: bool = False  # a ghost is asked even when it needs no move
+
+
+@dataclass(frozen=True, eq=False)
+class Controller:
+    """A named behaviour, with the numbers that it reads as `view.genes`."""
+
+    name: str
+    behaviour: Behaviour = field(repr=False)
+    genes: np.ndarray = field(default_factory=lambda: np.empty(0), repr=False)
+
+
+REGISTRY: dict[Side, dict[str, Controller]] = {"pacman": {}, "ghosts": {}}
+
+
+def register(side: Side, **options: bool) -> Callable[[Choice], Choice]:
+    """Make a function the built-in controller of its own name."""
+
+    def decorate(choose: Choice) -> Choice:
+        behaviour = Behaviour(side, compiled(choose), **options)
+        REGISTRY[side][choose.__name__] = Controller(choose.__name__, behaviour)
+        return choose
+
+    return decorate
+
+
+def find(side: Side, controller: Controller | str) -> Controller:
+    if isinstance(controller, Controller):
+        if controller.behaviour.side != side:
+            actual = SIDE_NAMES[controller.behaviour.side]
+            raise InputError(f"{controller.name!r} is a {actual}, not a {SIDE_NAMES[side]}")
+        return controller
+    if not isinstance(controller, str) or controller.lower() not in REGISTRY[side]:
+        raise unknown(SIDE_NAMES[side], controller, REGISTRY[side])
+    return REGISTRY[side][controller.lower()]
+
+
+def turn_of(behaviour: Behaviour) -> Turn:
+    choose = behaviour.choose
+    shared_stream, every_tick = behaviour.shared_stream, behaviour.every_tick
+
+    def pacman_turn(match: Match, imagined: Match, mazes: Any, genes: Any) -> None:
+        match.minds[PACMAN].request = choose(pacman_view(match, imagined, mazes, genes))
+
+    def ghosts_turn(match: Match, imagined: Match, mazes: Any, genes: Any) -> None:
+        for ghost in range(GHOSTS):
+            stream_of = BLINKY if shared_stream else ghost
+            view = ghost_view(match, imagined, mazes, genes, ghost, stream_of)
+            match.minds[ghost].request = choose(view) if every_tick or view.needs_move else NEUTRAL
+
+    return pacman_turn if behaviour.side == "pacman" else ghosts_turn
+
+
+@cache
+def compiled_turn(behaviour: Behaviour) -> Any:
+    what = f"the {SIDE_NAMES[behaviour.side]} {behaviour.choose.__name__}"
+    return entry_point(turn_of(behaviour), TURN_SIGNATURE, what, behaviour.choose.__module__)

@@ -1,0 +1,63 @@
+"""The framework's scripted Pac-Man agents."""
+
+from ..engine.jit import compiled
+from ..engine.moves import GHOSTS, MOVES, UNKNOWN
+from ..engine.view import View
+from .controller import register
+
+DANGER_DISTANCE = 20
+
+
+@register("pacman")
+def random(view: View) -> int:
+    return view.below(MOVES)
+
+
+@register("pacman")
+def random_nonrev(view: View) -> int:
+    return view.random_onward()
+
+
+@register("pacman")
+def nearest_pill(view: View) -> int:
+    return view.towards(view.nearest_pill(True))
+
+
+@register("pacman")
+def starter(view: View) -> int:
+    move = _flee_or_hunt(view)
+    return nearest_pill(view) if move == UNKNOWN else move
+
+
+@register("pacman")
+def po_pacman(view: View) -> int:
+    move = _flee_or_hunt(view)
+    if move != UNKNOWN:
+        return move
+    target = view.nearest_pill(False)
+    if target == UNKNOWN:
+        return view.random_onward()
+    # The framework's slip: it looks for power pill i at ordinary pill i.
+    for number in range(view.maze.power_pill_count):
+        if view.sees_pill(number):
+            node = view.power_pill_node(number)
+            if view.distance_to(node) < view.distance_to(target):
+                target = node
+    return view.towards(target)
+
+
+@compiled
+def _flee_or_hunt(view: View) -> int:
+    """Away from the first close hunter, else towards the nearest edible ghost, else UNKNOWN."""
+    prey = UNKNOWN
+    for number in range(GHOSTS):
+        ghost = view.ghost(number)
+        if not ghost.visible or ghost.lair_time > 0:
+            continue
+        distance = view.distance_to(ghost.node)
+        if ghost.edible_time == 0:
+            if distance < DANGER_DISTANCE:
+                return view.away_from(ghost.node)
+        elif prey == UNKNOWN or distance < view.distance_to(prey):
+            prey = ghost.node
+    return UNKNOWN if prey == UNKNOWN else view.towards(prey)

@@ -1,0 +1,43 @@
+"""The framework's ghosts that each act on their own sight."""
+
+from ..engine.jit import compiled
+from ..engine.messages import PACMAN_SEEN
+from ..engine.moves import NEUTRAL, UNKNOWN
+from ..engine.view import View
+from .controller import register
+from .ghost_teams import ATTACK_CHANCE, flee_or_attack, should_flee
+
+NODE, STAMP = range(2)  # what po_comm remembers of Pac-Man
+MEMORY_TICKS = 50
+
+
+@register("ghosts")
+def po(view: View) -> int:
+    return flee_or_attack(view)
+
+
+@register("ghosts", every_tick=True)
+def po_comm(view: View) -> int:
+    _track_pacman(view)
+    if not view.needs_move:
+        return NEUTRAL
+    remembered = view.memory[NODE]
+    if remembered == UNKNOWN:
+        return view.random_onward()
+    if should_flee(view, remembered):
+        return view.away_from(view.pacman.node)  # perhaps unknown, as in the framework
+    return view.towards(remembered) if view.chance(ATTACK_CHANCE) else NEUTRAL
+
+
+@compiled
+def _track_pacman(view: View) -> None:
+    memory, now, pacman = view.memory, view.level_clock, view.pacman
+    if now <= 2 or now - memory[STAMP] >= MEMORY_TICKS:
+        memory[NODE] = memory[STAMP] = UNKNOWN
+    if pacman.visible:
+        memory[NODE], memory[STAMP] = pacman.node, now
+        view.send(PACMAN_SEEN, pacman.node, now)
+        return
+    for message in view.inbox:
+        if message.kind == PACMAN_SEEN and memory[STAMP] < message.stamp < now:
+            memory[NODE], memory[STAMP] = message.value, message.stamp

@@ -1,0 +1,116 @@
+"""The ghosts' case base of Garduño Hernández (2017), sections 4.1 and 4.2.3."""
+
+from collections.abc import Iterable
+from os import PathLike
+from pathlib import Path
+from typing import Any, Protocol
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from ..engine.jit import compiled
+from ..engine.moves import GHOSTS, MOVES, UNKNOWN, Move, count, opposite
+from ..engine.state import NO_REASON
+from ..engine.view import View
+from ..errors import InputError
+from .controller import REGISTRY, Behaviour, Controller
+from .rule_notation import ACTORS, CASES, ENVIRONMENTS, STATES, format_rules, parse_rules
+
+FLASH_TIME = 30  # an edible ghost flashes when it has less time left than this
+HUNTED, HUNTER, FLASH = map(STATES.index, ("Hunted", "Hunter", "Flash"))
+SEES_PACMAN, SEES_POWER_PILL = map(ACTORS.index, ("PacMan", "PowerPill"))
+SEES_GHOST = tuple(map(ACTORS.index, STATES))  # by that ghost's state
+LAST_SEEN, SEEN_IN_LEVEL = range(2)  # what a ghost remembers of Pac-Man
+_SHAPE = (len(ENVIRONMENTS), len(ACTORS), len(STATES))
+_FEWEST_EXITS = int(ENVIRONMENTS[0])
+
+
+@compiled
+def rule_table(view: View) -> int:
+    actor, state = _look_around(view), _state(view.edible_time)
+    if actor == UNKNOWN:
+        if state == HUNTER and view.memory[SEEN_IN_LEVEL] == view.level:
+            return view.towards(view.memory[LAST_SEEN])
+        return view.random_onward()
+    environment = count(view.exits) - _FEWEST_EXITS
+    rule = ((view.last_move * _SHAPE[0] + environment) * _SHAPE[1] + actor) * _SHAPE[2] + state
+    view.explain(rule)
+    return int(view.genes[rule])
+
+
+@compiled
+def _state(edible_time: int) -> int:
+    return HUNTER if edible_time == 0 else FLASH if edible_time < FLASH_TIME else HUNTED
+
+
+@compiled
+def _look_around(view: View) -> int:
+    """The first actor in sight, or UNKNOWN. Pac-Man's node is remembered."""
+    if view.pacman.visible:
+        view.memory[LAST_SEEN], view.memory[SEEN_IN_LEVEL] = view.pacman.node, view.level
+        return SEES_PACMAN
+    for number in range(view.maze.power_pill_count):
+        if view.sees_power_pill(number):
+            return SEES_POWER_PILL
+    for number in range(GHOSTS):
+        ghost = view.ghost(number)
+        if number != view.me and ghost.visible:
+            return SEES_GHOST[_state(ghost.edible_time)]
+    return UNKNOWN
+
+
+class Recording(Protocol):
+    @property
+    def ghosts(self) -> Any: ...
+    @property
+    def reasons(self) -> np.ndarray: ...
+
+
+class RuleTable(Controller):
+    """A ghost team whose four members all retrieve their moves from the same 225 rules."""
+
+    BEHAVIOUR = Behaviour("ghosts", rule_table)
+    # The moves that the thesis's mutation may give each rule: any but turning back.
+    ALLOWED_MOVES = np.array(
+        [[move != opposite(Move[case[0]]) for move in Move] for case in CASES]
+    )
+
+    def __init__(self, moves: ArrayLike, name: str = "rule_table") -> None:
+        """`moves` holds one `Move` for each row of `to_frame()`."""
+        genes = np.asarray(moves)
+        if genes.shape != (len(CASES),) or not np.isin(genes, range(MOVES)).all():
+            raise InputError(f"moves should be {len(CASES)} whole numbers from 0 to {MOVES - 1}")
+        super().__init__(name, self.BEHAVIOUR, genes.astype(np.uint8))
+
+    @classmethod
+    def random(cls, seed: int) -> "RuleTable":
+        return cls(np.random.default_rng(seed).integers(MOVES, size=len(CASES)), "random_table")
+
+    @classmethod
+    def load(cls, path: str | PathLike[str]) -> "RuleTable":
+        """Read a file of rules such as `{UP,2,Hunted,Hunter;DOWN}`, in any order."""
+        path = Path(path)
+        return cls(parse_rules(path.read_text("utf-8-sig", "replace"), str(path)), path.stem)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        Path(path).write_text(format_rules(self.genes), "utf-8", newline="\n")
+
+    def to_frame(self, replays: Iterable[Recording] | None = None) -> pd.DataFrame:
+        """A row a rule. Given replays of this table, `fired` counts each rule's uses in them."""
+        frame = pd.DataFrame(CASES, columns=["direction", "environment", "actor", "state"])
+        frame = frame.astype({"environment": int}).rename_axis("rule")
+        frame["move"] = [Move(move).name for move in self.genes]
+        if replays is not None:
+            frame["fired"] = sum(map(self._firings, replays), np.zeros(len(CASES), int))
+        return frame
+
+    def _firings(self, replay: Recording) -> np.ndarray:
+        team = replay.ghosts
+        if not isinstance(team, RuleTable) or not np.array_equal(team.genes, self.genes):
+            raise InputError("replays should come from pw.record with this table as the ghosts")
+        rules = replay.reasons[:, :GHOSTS]
+        return np.bincount(rules[rules != NO_REASON], minlength=len(CASES))
+
+    def _repr_html_(self) -> str:
+        return self.to_frame().to_html(max_rows=10)

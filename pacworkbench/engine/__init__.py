@@ -1,0 +1,1 @@
+"""The game: mazes, rules, state, the tick, sight, messages and random streams."""

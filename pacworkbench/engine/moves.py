@@ -1,0 +1,59 @@
+"""Moves, characters, and sets of moves held as bits."""
+
+from enum import IntEnum
+
+from .jit import compiled
+
+
+class Move(IntEnum):
+    """Every loop over moves runs in this order, and every tie goes to the earliest."""
+
+    UP = 0
+    RIGHT = 1
+    DOWN = 2
+    LEFT = 3
+    NEUTRAL = 4
+
+
+# Compiled code holds moves as plain integers.
+UP, RIGHT, DOWN, LEFT, NEUTRAL = map(int, Move)
+MOVES = len(Move)
+DIRECTIONS = 4
+
+CHARACTERS = ("blinky", "pinky", "inky", "sue", "pacman")
+BLINKY, PINKY, INKY, SUE, PACMAN = range(len(CHARACTERS))
+GHOSTS = 4
+
+# Stands for a node, move or time that a character cannot see.
+UNKNOWN = -1
+
+
+@compiled
+def opposite(move: int) -> int:
+    return move if move == NEUTRAL else move ^ 2
+
+
+@compiled
+def contains(moves: int, move: int) -> bool:
+    return (moves >> move) & 1 == 1
+
+
+@compiled
+def onward(exits: int, last_move: int) -> int:
+    """The exits that do not reverse `last_move`."""
+    return exits & ~(1 << opposite(last_move))
+
+
+@compiled
+def count(moves: int) -> int:
+    return (moves & 1) + (moves >> 1 & 1) + (moves >> 2 & 1) + (moves >> 3 & 1)
+
+
+@compiled
+def nth(moves: int, number: int) -> int:
+    """Move `number` of a set, counted from 0; NEUTRAL if there are too few."""
+    move = 0
+    for direction in range(DIRECTIONS):
+        number -= moves >> direction & 1
+        move += number >= 0
+    return move

@@ -1,0 +1,46 @@
+"""The options of a game, and their presets."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, get_args
+
+from pydantic import BeforeValidator, Field
+
+from ..errors import InputError, Integer, Settings, unknown
+
+Sight = Literal["full", "line", "forward", "radius"]
+SIGHTS = get_args(Sight)
+FULL, LINE, FORWARD, RADIUS = range(len(SIGHTS))
+GAME_TICKS = 24_000
+
+
+class Rules(Settings):
+    """What each side sees, where the game starts and when it is stopped."""
+
+    pacman_sight: Sight = "line"
+    ghost_sight: Sight = "line"
+    sight_limit: Annotated[Integer, Field(ge=0, lt=2**31)] = 100
+    first_maze: Annotated[Integer, Field(ge=0, le=3)] = 0
+    tick_limit: Annotated[Integer, Field(ge=1, lt=2**31)] | None = None
+
+    @classmethod
+    def of(cls, rules: "RulesLike") -> "Rules":
+        """Rules from themselves, a preset's name or a mapping of options."""
+        if isinstance(rules, Rules):
+            return rules
+        if isinstance(rules, Mapping):
+            return cls(**{str(name): value for name, value in rules.items()})
+        if not isinstance(rules, str):
+            raise InputError(f"rules should be a Rules or a preset's name, not {rules!r}")
+        if rules.lower() not in PRESETS:
+            raise unknown("rules preset", rules, PRESETS)
+        return PRESETS[rules.lower()]
+
+
+RulesLike = Rules | str | Mapping[str, Any]
+RulesField = Annotated[Rules, BeforeValidator(Rules.of)]
+
+PRESETS = {
+    "cig2017": Rules(),
+    "cig2018": Rules(sight_limit=50, tick_limit=4001),
+    "classic": Rules(pacman_sight="full", ghost_sight="full"),
+}

@@ -1,0 +1,66 @@
+"""The error raised for bad input, and the base of every validated group of settings."""
+
+import difflib
+from collections.abc import Iterable, Mapping
+from typing import Annotated, Any
+
+import numpy as np
+import pydantic
+
+
+class InputError(ValueError):
+    """A mistake in what the user gave. The message is one line and names the culprit."""
+
+    def _render_traceback_(self) -> list[str]:
+        """Make IPython show the message without a traceback."""
+        return [f"InputError: {self}"]
+
+
+def unknown(kind: str, name: object, known: Iterable[str]) -> InputError:
+    """The error for a name that is not one of `known`."""
+    known = list(known)
+    close = difflib.get_close_matches(str(name).lower(), known, n=1)
+    hint = f" (did you mean {close[0]!r}?)" if close else ""
+    return InputError(f"unknown {kind} {name!r}{hint}; known: {', '.join(known)}")
+
+
+def _not_boolean(value: Any) -> Any:
+    """YAML reads `yes` and `off` as booleans, which pydantic would take for 1 and 0."""
+    if isinstance(value, bool | np.bool_):
+        raise ValueError(f"should be a number, not {value}")
+    return value
+
+
+Integer = Annotated[int, pydantic.BeforeValidator(_not_boolean)]
+Number = Annotated[
+    float, pydantic.BeforeValidator(_not_boolean), pydantic.Field(allow_inf_nan=False)
+]
+Count = Annotated[Integer, pydantic.Field(ge=1)]
+Probability = Annotated[Number, pydantic.Field(ge=0, le=1)]
+Seed = Annotated[Integer, pydantic.Field(ge=0)]
+
+
+def _describe(problem: Mapping[str, Any]) -> str:
+    where = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in problem["loc"])
+    if problem["type"] == "value_error":
+        what = str(problem["ctx"]["error"])
+    elif problem["type"] == "missing":
+        what = "a value is required"
+    else:
+        what = f"{problem['msg'].removeprefix('Input ')}, not {problem['input']!r}"
+    return f"{where.removeprefix('.')}: {what}" if where else what
+
+
+class Settings(pydantic.BaseModel):
+    """Immutable keyword settings whose every fault is reported as one `InputError`."""
+
+    model_config = pydantic.ConfigDict(frozen=True, defer_build=True, arbitrary_types_allowed=True)
+
+    def __init__(self, /, **values: Any) -> None:
+        for name in values:
+            if name not in type(self).model_fields:
+                raise unknown("parameter", name, type(self).model_fields)
+        try:
+            super().__init__(**values)
+        except pydantic.ValidationError as error:
+            raise InputError(_describe(error.errors()[0])) from None
