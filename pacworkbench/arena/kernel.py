@@ -7,7 +7,7 @@ import numba
 import numpy as np
 
 from ..controllers.controller import MATCH_TYPE, MAZES_TYPE, TURN_SIGNATURE, Turn
-from ..engine.jit import entry_point, layout
+from ..engine.jit import copy_record, entry_point, layout
 from ..engine.moves import CHARACTERS
 from ..engine.state import GAME, PLAYING, Game
 from ..engine.tick import start, tick
@@ -69,7 +69,7 @@ def play_games(
             tick(match, mazes)
             if len(frames):
                 frame = frames[game.clock - 1]
-                frame.game = game
+                copy_record(frame.game, game)
                 for who in range(len(CHARACTERS)):
                     frame.requests[who] = match.minds[who].request
                     frame.reasons[who] = match.minds[who].reason

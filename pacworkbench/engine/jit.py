@@ -38,6 +38,16 @@ def layout(record: type) -> np.dtype:
     return np.dtype([(name, get_args(hint)[1]) for name, hint in fields.items()], align=True)
 
 
+@extending.intrinsic
+def copy_record(typing_context: Any, target: Any, source: Any) -> Any:
+    """Call as `copy_record(target, source)`. Numba's own assignment copies byte by byte."""
+
+    def generate(context: Any, builder: Any, signature: Any, records: Any) -> None:
+        cgutils.raw_memcpy(builder, *records, cgutils.intp_t(1), target.size)
+
+    return (types.void(target, source), generate) if target == source else None
+
+
 class _Instance(types.Type):
     """The Numba type of a `compiled_class`."""
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from . import messages, moves, streams
-from .jit import compiled, compiled_class
+from .jit import compiled, compiled_class, copy_record
 from .maze import NO_PILL, PILL_WORDS, Maze, has_pill, remove_pill
 from .messages import EVERYONE, Message
 from .moves import DIRECTIONS, GHOSTS, NEUTRAL, PACMAN, UNKNOWN
@@ -232,7 +232,7 @@ class View:
         if not self.pacman.visible:
             raise ValueError("a ghost cannot imagine a match without seeing Pac-Man")
         copy = self._imagined
-        copy.game = self._match.game
+        copy_record(copy.game, self._match.game)
         copy.game.multiplier, copy.game.last_reversal = 1, -1
         restart_minds(copy, streams.bits(self._stream, 48))
         for number in range(GHOSTS):

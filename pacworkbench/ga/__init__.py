@@ -1,0 +1,18 @@
+"""A general genetic algorithm. It knows nothing of Pac-Man."""
+
+from . import crossover, mutation, selection, stopping
+from .algorithm import Algorithm
+from .evolution import Evolution, evolve
+from .spaces import Choices, Reals
+
+__all__ = [
+    "Algorithm",
+    "Choices",
+    "Evolution",
+    "Reals",
+    "crossover",
+    "evolve",
+    "mutation",
+    "selection",
+    "stopping",
+]

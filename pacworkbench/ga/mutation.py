@@ -1,0 +1,62 @@
+"""Mutation: from an array of genomes to a changed copy."""
+
+from typing import Annotated
+
+import numpy as np
+from numpy.random import Generator
+from pydantic import Field
+
+from ..errors import InputError, Number
+from .spaces import Reals, Space
+
+
+def uniform(rng: Generator, genomes: np.ndarray, space: Space, rate: float) -> np.ndarray:
+    """Each gene, with probability `rate`, takes another value: a bit is flipped."""
+    return _redraw(rng, genomes, space, *(rng.random(genomes.shape) < rate).nonzero())
+
+
+def in_order(rng: Generator, genomes: np.ndarray, space: Space, rate: float) -> np.ndarray:
+    """As `uniform`, but only from one random gene of each genome to another."""
+    start, end = np.sort(rng.integers(space.length, size=(2, len(genomes), 1)), axis=0)
+    genes = np.arange(space.length)
+    chosen = (start <= genes) & (genes <= end) & (rng.random(genomes.shape) < rate)
+    return _redraw(rng, genomes, space, *chosen.nonzero())
+
+
+def gaussian(
+    rng: Generator,
+    genomes: np.ndarray,
+    space: Space,
+    rate: float,
+    *,
+    scale: Annotated[Number, Field(gt=0)] = 0.1,
+) -> np.ndarray:
+    """Each gene, with probability `rate`, gains noise whose deviation is `scale` of its range."""
+    if not isinstance(space, Reals):
+        raise InputError("mutation: gaussian needs real-valued genes; try uniform or one_gene")
+    noise = rng.normal(0, scale * (space.high - space.low), genomes.shape)
+    return np.clip(genomes + noise * (rng.random(genomes.shape) < rate), space.low, space.high)
+
+
+def one_gene(rng: Generator, genomes: np.ndarray, space: Space, rate: float) -> np.ndarray:
+    """Each genome, with probability `rate`, has one gene drawn again, perhaps to the same value."""
+    (rows,) = (rng.random(len(genomes)) < rate).nonzero()
+    genes = rng.integers(space.length, size=len(rows))
+    return _redraw(rng, genomes, space, rows, genes, differ=False)
+
+
+def _redraw(
+    rng: Generator,
+    genomes: np.ndarray,
+    space: Space,
+    rows: np.ndarray,
+    genes: np.ndarray,
+    *,
+    differ: bool = True,
+) -> np.ndarray:
+    mutated = genomes.copy()
+    mutated[rows, genes] = space.redraw(rng, genes, genomes[rows, genes], differ=differ)
+    return mutated
+
+
+OPERATORS = (uniform, in_order, gaussian, one_gene)
