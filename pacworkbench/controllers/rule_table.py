@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from ..engine.jit import compiled
-from ..engine.moves import GHOSTS, MOVES, UNKNOWN, Move, count, opposite
+from ..engine.moves import GHOSTS, MOVES, NEUTRAL, UNKNOWN, Move, count, opposite
 from ..engine.state import NO_REASON
 from ..engine.view import View
 from ..errors import InputError
@@ -28,7 +28,12 @@ _FEWEST_EXITS = int(ENVIRONMENTS[0])
 
 @compiled
 def rule_table(view: View) -> int:
-    actor, state = _look_around(view), _state(view.edible_time)
+    pacman = view.pacman
+    if pacman.visible:
+        view.memory[LAST_SEEN], view.memory[SEEN_IN_LEVEL] = pacman.node, view.level
+    if not view.needs_move:  # in a corridor any request comes to following it
+        return NEUTRAL
+    actor, state = _actor(view), _state(view.edible_time)
     if actor == UNKNOWN:
         if state == HUNTER and view.memory[SEEN_IN_LEVEL] == view.level:
             return view.towards(view.memory[LAST_SEEN])
@@ -45,10 +50,9 @@ def _state(edible_time: int) -> int:
 
 
 @compiled
-def _look_around(view: View) -> int:
-    """The first actor in sight, or UNKNOWN. Pac-Man's node is remembered."""
+def _actor(view: View) -> int:
+    """The first actor in sight, or UNKNOWN."""
     if view.pacman.visible:
-        view.memory[LAST_SEEN], view.memory[SEEN_IN_LEVEL] = view.pacman.node, view.level
         return SEES_PACMAN
     for number in range(view.maze.power_pill_count):
         if view.sees_power_pill(number):
@@ -70,11 +74,9 @@ class Recording(Protocol):
 class RuleTable(Controller):
     """A ghost team whose four members all retrieve their moves from the same 225 rules."""
 
-    BEHAVIOUR = Behaviour("ghosts", rule_table)
+    BEHAVIOUR = Behaviour("ghosts", rule_table, every_tick=True)
     # The moves that the thesis's mutation may give each rule: any but turning back.
-    ALLOWED_MOVES = np.array(
-        [[move != opposite(Move[case[0]]) for move in Move] for case in CASES]
-    )
+    ALLOWED_MOVES = np.array([[move != opposite(Move[case[0]]) for move in Move] for case in CASES])
 
     def __init__(self, moves: ArrayLike, name: str = "rule_table") -> None:
         """`moves` holds one `Move` for each row of `to_frame()`."""

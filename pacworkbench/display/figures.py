@@ -1,0 +1,132 @@
+"""Charts of tidy results. Each draws on `ax`, or on a new figure, and returns the axes.
+
+An interval is read from the columns `NAME_low` and `NAME_high`.
+"""
+
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+
+from .style import COLOURS, DASHES, INK, SEQUENTIAL, axes, styled
+from .tables import label
+
+SCORE = "Pac-Man's score"
+_THOUSANDS = "{x:,.0f}"
+
+
+def _names(frame: pd.DataFrame, by: Sequence[str]) -> list[str]:
+    return [", ".join(map(str, row)) for row in frame[list(by)].itertuples(index=False)]
+
+
+def _heading(by: Sequence[str]) -> str:
+    return ", ".join(map(label, by))
+
+
+def _legend(ax: Axes, title: str | None = None) -> None:
+    ax.legend(title=title, loc="upper left", bbox_to_anchor=(1.01, 1), alignment="left")
+
+
+@styled
+def convergence(
+    curves: pd.DataFrame,
+    value: str,
+    by: Sequence[str] = (),
+    *,
+    levels: Mapping[str, float] | None = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """`value` against `generation` with its band, a line a group; `levels` are lines to compare."""
+    ax = axes(ax)
+    names = np.array(_names(curves, by) if by else [label(value)] * len(curves))
+    for number, (name, curve) in enumerate(curves.groupby(names, sort=False)):
+        colour, dash = COLOURS[number % len(COLOURS)], DASHES[number % len(DASHES)]
+        x, low, high = curve["generation"], curve[f"{value}_low"], curve[f"{value}_high"]
+        ax.fill_between(x, low, high, color=colour, alpha=0.13, linewidth=0)
+        marker = "o" if len(curve) == 1 else None
+        ax.plot(x, curve[value], color=colour, linestyle=dash, marker=marker, label=name)
+    for number, (name, level) in enumerate((levels or {}).items()):
+        ax.axhline(level, color=INK, linewidth=0.9, linestyle=DASHES[1 + number % 3], label=name)
+    ax.set(xlabel="Generation", ylabel=f"{SCORE}: {value} of the generation")
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+    ax.yaxis.set_major_formatter(_THOUSANDS)
+    ax.margins(x=0)
+    ax.grid(axis="y")
+    _legend(ax, _heading(by) or None)
+    return ax
+
+
+@styled
+def heat_map(
+    table: pd.DataFrame,
+    value: str,
+    rows: Sequence[str],
+    column: str,
+    *,
+    title: str = SCORE,
+    ax: Axes | None = None,
+) -> Axes:
+    """A grid of `value` ± half its interval. The colours span the intervals, so noise looks flat."""
+    table = table.sort_values([*rows, column]).reset_index(drop=True)
+    y, row_names = pd.factorize(np.array(_names(table, rows)))
+    x, column_names = pd.factorize(table[column], sort=True)
+    grid = np.full((len(row_names), len(column_names)), np.nan)
+    grid[y, x] = table[value]
+    bounds = table[[value, f"{value}_low", f"{value}_high"]].to_numpy()
+    ax = axes(ax, (2.4 + 0.95 * grid.shape[1], 1.2 + 0.7 * grid.shape[0]))
+    image = ax.imshow(
+        grid, cmap=SEQUENTIAL, vmin=np.nanmin(bounds), vmax=np.nanmax(bounds), aspect="auto"
+    )
+    for row, place, (mean, low, high) in zip(y, x, bounds, strict=True):
+        text = f"{mean:,.0f}" + ("" if np.isnan(low) else f"\n± {(high - low) / 2:,.0f}")
+        colour = "white" if image.norm(mean) < 0.55 else "black"
+        ax.text(place, row, text, ha="center", va="center", color=colour)
+    ax.set_xticks(range(len(column_names)), map(str, column_names))
+    ax.set_yticks(range(len(row_names)), row_names)
+    ax.set(xlabel=label(column), ylabel=_heading(rows))
+    ax.tick_params(length=0)
+    ax.spines[:].set_visible(False)
+    ax.figure.colorbar(image, ax=ax, label=title, format=_THOUSANDS).outline.set_visible(False)
+    return ax
+
+
+@styled
+def estimates(
+    table: pd.DataFrame,
+    values: str | Mapping[str, str],
+    by: Sequence[str],
+    *,
+    title: str = SCORE,
+    ax: Axes | None = None,
+) -> Axes:
+    """A row for each of the table's, with a dot and interval for each column in `values`.
+
+    A mapping gives the columns' names in the legend.
+    """
+    series = {values: ""} if isinstance(values, str) else values
+    ax = axes(ax, (6.4, 1.0 + 0.34 * len(table)))
+    for number, (value, name) in enumerate(series.items()):
+        y = np.arange(len(table)) + 0.2 * (number - (len(series) - 1) / 2)
+        colour, marker = COLOURS[number % len(COLOURS)], "oDs^"[number % 4]
+        if f"{value}_low" in table:
+            ax.hlines(y, table[f"{value}_low"], table[f"{value}_high"], color=colour)
+        ax.plot(table[value], y, marker, color=colour, markersize=4.5, label=name)
+    ax.set_yticks(range(len(table)), _names(table, by))
+    ax.set(xlabel=title, ylabel=_heading(by), ylim=(len(table) - 0.5, -0.5))
+    ax.xaxis.set_major_formatter(_THOUSANDS)
+    ax.grid(axis="x")
+    if len(series) > 1:
+        _legend(ax)
+    return ax
+
+
+@styled
+def save(ax: Axes, stem: str | PathLike[str]) -> None:
+    """Write the figure as STEM.pdf and STEM.png."""
+    figure: Any = ax.figure
+    figure.savefig(f"{stem}.pdf", metadata={"CreationDate": None})
+    figure.savefig(f"{stem}.png")

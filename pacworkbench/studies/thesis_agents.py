@@ -1,0 +1,110 @@
+"""Section 5.1 of the thesis: which Pac-Man to evolve against, and how often each gets stuck."""
+
+from dataclasses import dataclass
+from typing import Annotated, Self
+
+import numpy as np
+import pandas as pd
+import pydantic
+from scipy import ndimage
+
+from ..arena.games import record
+from ..arena.replay import Replay
+from ..controllers import RuleTable, find
+from ..errors import Count, Integer, Probability
+from ..ga.algorithm import Population
+from .statistics import mean_intervals
+from .study import Purpose, Several
+from .table_evolution import Generations, TableStudy, histories, luckiest
+from .thesis_published import AGENTS
+
+
+def _agent(name: str) -> tuple[str, str]:
+    """The controller for the thesis's name of an agent, or for ours, and the thesis's report."""
+    for known, agent in AGENTS.items():
+        if known.lower() == name.lower():
+            return agent
+    return find("pacman", name).name, ""
+
+
+def stuck_ticks(replay: Replay, ticks: int, steps: int) -> np.ndarray:
+    """Which ticks lie in a stretch of `ticks` over which her x and y ranges add to `steps` or less.
+
+    That catches both standing still and dithering on the spot.
+    """
+    span = sum(
+        ndimage.maximum_filter1d(axis, ticks, mode="constant", cval=2**30)
+        - ndimage.minimum_filter1d(axis, ticks)
+        for axis in replay.positions("pacman")
+    )
+    return ndimage.maximum_filter1d(span <= steps, ticks, mode="constant", origin=ticks % 2 - 1)
+
+
+class AgentsStudy(TableStudy):
+    agents: Several[str] = list(AGENTS)
+    generations: Generations = 10
+    population: Population = 8
+    crossover_rate: Probability = 0.6
+    mutation_rate: Probability = 0.05
+    stuck_ticks: Annotated[Count, pydantic.Field(le=24_000)] = 100
+    stuck_steps: Annotated[Integer, pydantic.Field(ge=0, le=1_000)] = 4
+
+    @pydantic.field_validator("agents")
+    @classmethod
+    def _check_agents(cls, agents: list[str]) -> list[str]:
+        for name in agents:
+            _agent(name)
+        return agents
+
+    @pydantic.model_validator(mode="after")
+    def _check_algorithm(self) -> Self:
+        self.algorithm(self.population, self.crossover_rate, self.mutation_rate)
+        return self
+
+    def run(self) -> "AgentsResults":
+        controllers = {agent: _agent(agent)[0] for agent in self.agents}
+        played = {pacman: self._run_against(pacman) for pacman in set(controllers.values())}
+
+        def gather(part: int) -> pd.DataFrame:
+            frames = {agent: played[pacman][part] for agent, pacman in controllers.items()}
+            return pd.concat(frames, names=["agent"]).reset_index("agent").reset_index(drop=True)
+
+        return AgentsResults(history=gather(0), runs=gather(1))
+
+    def _run_against(self, pacman: str) -> tuple[pd.DataFrame, pd.DataFrame]:
+        algorithm = self.algorithm(self.population, self.crossover_rate, self.mutation_rate)
+        runs = self.evolve(pacman, algorithm, self.generations)
+        history = histories(runs)
+        summary = history.groupby("repeat").agg(average=("mean", "mean"), best=("best", "min"))
+        summary["fresh"] = self.fresh_scores(pacman, luckiest(runs))
+        summary[["games_stuck_percent", "ticks_stuck_percent"]] = [
+            self._stuck(pacman, run.genomes, repeat) for repeat, run in enumerate(runs)
+        ]
+        return history, summary.reset_index()
+
+    def _stuck(self, pacman: str, genomes: np.ndarray, repeat: int) -> tuple[float, float]:
+        """The percentage of games and of ticks stuck, in one new game against each table."""
+        seeds = self.game_seeds(Purpose.CONTROL, len(genomes), repeat)
+        replays = (
+            record(pacman, RuleTable(genome), seed, rules=self.rules)
+            for genome, seed in zip(genomes, seeds, strict=True)
+        )
+        games = [stuck_ticks(replay, self.stuck_ticks, self.stuck_steps) for replay in replays]
+        return 100 * float(np.mean([game.any() for game in games])), 100 * np.hstack(games).mean()
+
+
+@dataclass(frozen=True)
+class AgentsResults:
+    history: pd.DataFrame  # a row for each generation of each run
+    runs: pd.DataFrame  # a row a run
+
+    def table(self) -> pd.DataFrame:
+        measures = ["average", "best", "fresh", "games_stuck_percent", "ticks_stuck_percent"]
+        table = mean_intervals(self.runs, ["agent"], measures)
+        table.insert(1, "paper", [_agent(agent)[1] for agent in table["agent"]])
+        for column in table.filter(like="percent"):
+            table[column] = table[column].clip(0, 100)
+        return table
+
+    def curves(self) -> pd.DataFrame:
+        return mean_intervals(self.history, ["agent", "generation"], ["best", "mean"])
