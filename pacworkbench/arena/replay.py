@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -49,7 +50,7 @@ class Replay:
 
     def to_frame(self) -> pd.DataFrame:
         """A row a tick: the state line's fields with pills as counts, and each one's x and y."""
-        frame = {}
+        frame: dict[str, Any] = {}
         for name, column in columns_of(self.states).items():
             if column is None:
                 frame[f"{name}_left"] = self.states[f"{name}_left"].astype(np.int64)

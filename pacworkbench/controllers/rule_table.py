@@ -68,7 +68,7 @@ class Recording(Protocol):
     @property
     def ghosts(self) -> Any: ...
     @property
-    def reasons(self) -> np.ndarray: ...
+    def reasons(self) -> Any: ...
 
 
 class RuleTable(Controller):
@@ -116,3 +116,9 @@ class RuleTable(Controller):
 
     def _repr_html_(self) -> str:
         return self.to_frame().to_html(max_rows=10)
+
+
+# The champion of notebooks/thesis_budget.ipynb with its default parameters.
+REGISTRY["ghosts"]["evolved_table"] = RuleTable.load(
+    Path(__file__).with_name("evolved_table.rules")
+)

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from os import PathLike
 from typing import Any
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -27,6 +28,10 @@ def _heading(by: Sequence[str]) -> str:
     return ", ".join(map(label, by))
 
 
+def _series_label(value: str) -> str:
+    return f"{SCORE}: {value} of the generation"
+
+
 def _legend(ax: Axes, title: str | None = None) -> None:
     ax.legend(title=title, loc="upper left", bbox_to_anchor=(1.01, 1), alignment="left")
 
@@ -43,7 +48,8 @@ def convergence(
     """`value` against `generation` with its band, a line a group; `levels` are lines to compare."""
     ax = axes(ax)
     names = np.array(_names(curves, by) if by else [label(value)] * len(curves))
-    for number, (name, curve) in enumerate(curves.groupby(names, sort=False)):
+    for number, name in enumerate(dict.fromkeys(names)):
+        curve = curves[names == name]
         colour, dash = COLOURS[number % len(COLOURS)], DASHES[number % len(DASHES)]
         x, low, high = curve["generation"], curve[f"{value}_low"], curve[f"{value}_high"]
         ax.fill_between(x, low, high, color=colour, alpha=0.13, linewidth=0)
@@ -51,13 +57,38 @@ def convergence(
         ax.plot(x, curve[value], color=colour, linestyle=dash, marker=marker, label=name)
     for number, (name, level) in enumerate((levels or {}).items()):
         ax.axhline(level, color=INK, linewidth=0.9, linestyle=DASHES[1 + number % 3], label=name)
-    ax.set(xlabel="Generation", ylabel=f"{SCORE}: {value} of the generation")
-    ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+    ax.set(xlabel="Generation", ylabel=_series_label(value))
+    ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
     ax.yaxis.set_major_formatter(_THOUSANDS)
     ax.margins(x=0)
     ax.grid(axis="y")
     _legend(ax, _heading(by) or None)
     return ax
+
+
+@styled
+def convergence_panels(curves: pd.DataFrame, value: str, by: Sequence[str]) -> Axes:
+    """`convergence` with a line for each value of the last of `by`, and a panel for the rest.
+
+    Returns the first panel.
+    """
+    if len(by) < 2:
+        return convergence(curves, value, by)
+    groups = curves.groupby(np.array(_names(curves, by[:-1])), sort=False)
+    columns = min(groups.ngroups, 3)
+    rows = -(-groups.ngroups // columns)
+    size = (1.6 + 2.2 * columns, 0.6 + 2.6 * rows)
+    figure, grid = plt.subplots(rows, columns, sharey=True, squeeze=False, figsize=size)
+    for ax, (name, group) in zip(grid.flat, groups, strict=False):
+        convergence(group, value, by[-1:], ax=ax)
+        ax.set_title(f"{_heading(by[:-1])} {name}", fontsize="medium")
+        ax.set_ylabel("")
+        if ax is not grid[0, -1]:
+            ax.legend().remove()
+    for ax in grid.flat[groups.ngroups :]:
+        ax.remove()
+    figure.supylabel(_series_label(value), fontsize="medium")
+    return grid[0, 0]
 
 
 @styled
@@ -70,7 +101,7 @@ def heat_map(
     title: str = SCORE,
     ax: Axes | None = None,
 ) -> Axes:
-    """A grid of `value` ± half its interval. The colours span the intervals, so noise looks flat."""
+    """A grid of `value` ± half its interval. Colours span the intervals, so noise looks flat."""
     table = table.sort_values([*rows, column]).reset_index(drop=True)
     y, row_names = pd.factorize(np.array(_names(table, rows)))
     x, column_names = pd.factorize(table[column], sort=True)
@@ -81,9 +112,9 @@ def heat_map(
     image = ax.imshow(
         grid, cmap=SEQUENTIAL, vmin=np.nanmin(bounds), vmax=np.nanmax(bounds), aspect="auto"
     )
-    for row, place, (mean, low, high) in zip(y, x, bounds, strict=True):
+    for row, place, (mean, low, high) in zip(y.tolist(), x.tolist(), bounds, strict=True):
         text = f"{mean:,.0f}" + ("" if np.isnan(low) else f"\n± {(high - low) / 2:,.0f}")
-        colour = "white" if image.norm(mean) < 0.55 else "black"
+        colour = "white" if np.asarray(image.norm(mean)) < 0.55 else "black"
         ax.text(place, row, text, ha="center", va="center", color=colour)
     ax.set_xticks(range(len(column_names)), map(str, column_names))
     ax.set_yticks(range(len(row_names)), row_names)

@@ -37,6 +37,8 @@ STYLE: Any = {
 def styled(plot: Callable[P, R]) -> Callable[P, R]:
     @wraps(plot)
     def in_style(*args: P.args, **kwargs: P.kwargs) -> R:
+        # Loads the backend first: leaving the context would undo a notebook's inline set-up.
+        plt.draw_if_interactive()
         with mpl.rc_context(STYLE):
             return plot(*args, **kwargs)
 

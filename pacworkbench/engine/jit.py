@@ -77,6 +77,9 @@ def compiled_class(cls: C) -> C:
 
         from_return = as_return
 
+        def traverse(self, builder: Any) -> list[Any]:
+            return []  # it only borrows its arrays, even in code that counts references
+
     @extending.type_callable(cls)
     def type_constructor(context: Any) -> Callable[..., types.Type]:
         def typer(*values: types.Type) -> types.Type:

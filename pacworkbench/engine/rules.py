@@ -11,13 +11,14 @@ Sight = Literal["full", "line", "forward", "radius"]
 SIGHTS = get_args(Sight)
 FULL, LINE, FORWARD, RADIUS = range(len(SIGHTS))
 GAME_TICKS = 24_000
+_ANY_CASE = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
 
 
 class Rules(Settings):
     """What each side sees, where the game starts and when it is stopped."""
 
-    pacman_sight: Sight = "line"
-    ghost_sight: Sight = "line"
+    pacman_sight: Annotated[Sight, _ANY_CASE] = "line"
+    ghost_sight: Annotated[Sight, _ANY_CASE] = "line"
     sight_limit: Annotated[Integer, Field(ge=0, lt=2**31)] = 100
     first_maze: Annotated[Integer, Field(ge=0, le=3)] = 0
     tick_limit: Annotated[Integer, Field(ge=1, lt=2**31)] | None = None

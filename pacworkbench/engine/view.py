@@ -1,13 +1,12 @@
 """A controller's only window on the game: what one character can know."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from . import messages, moves, streams
 from .jit import compiled, compiled_class, copy_record
-from .maze import NO_PILL, PILL_WORDS, Maze, has_pill, remove_pill
-from .messages import EVERYONE, Message
+from .maze import PILL_WORDS, Maze, has_pill, remove_pill
+from .messages import EVERYONE
 from .moves import DIRECTIONS, GHOSTS, NEUTRAL, PACMAN, UNKNOWN
 from .rules import FORWARD, LINE
 from .sight import visible

@@ -52,7 +52,8 @@ class _OwnKernel(AsyncKernelManager):
     """Runs this interpreter, whatever kernels the user has installed."""
 
     def __init__(self, **options: Any) -> None:
-        super().__init__(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), **options)
+        specs = KernelSpecManager(kernel_dirs=[])
+        super().__init__(kernel_spec_manager=specs, transport_encryption="auto", **options)
 
 
 @dataclass(frozen=True)

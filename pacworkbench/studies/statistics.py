@@ -10,7 +10,7 @@ from scipy import stats
 def mean_intervals(frame: pd.DataFrame, by: Sequence[str], values: Sequence[str]) -> pd.DataFrame:
     """A row a group, with the mean of each value and Student's interval; none for one row."""
     groups = frame.groupby(list(by), sort=False)
-    columns = {}
+    columns: dict[str, pd.Series] = {}
     for name in values:
         mean = groups[name].mean()
         margin = groups[name].sem() * stats.t.ppf(0.975, groups[name].count() - 1)

@@ -63,7 +63,9 @@ class AgentsStudy(TableStudy):
 
     def run(self) -> "AgentsResults":
         controllers = {agent: _agent(agent)[0] for agent in self.agents}
-        played = {pacman: self._run_against(pacman) for pacman in set(controllers.values())}
+        played = {
+            pacman: self._run_against(pacman) for pacman in dict.fromkeys(controllers.values())
+        }
 
         def gather(part: int) -> pd.DataFrame:
             frames = {agent: played[pacman][part] for agent, pacman in controllers.items()}

@@ -77,7 +77,14 @@ class BudgetStudy(TableStudy):
         names = "large_repeats, large_population and large_games_per_individual"
         tables = self.large_repeats * self.large_population
         check_size(names, tables, self.large_games_per_individual)
-        settings = "population selection crossover crossover_rate mutation mutation_rate".split()
+        settings = [
+            "population",
+            "selection",
+            "crossover",
+            "crossover_rate",
+            "mutation",
+            "mutation_rate",
+        ]
         try:
             return checked_algorithm(**{name: getattr(self, f"large_{name}") for name in settings})
         except ValueError as error:

@@ -1,0 +1,9 @@
+# The dependencies are listed once, in pyproject.toml.
+name: pacworkbench
+channels:
+  - conda-forge
+dependencies:
+  - python>=3.11,<3.14
+  - pip
+  - pip:
+      - --editable .[dev]

@@ -1,0 +1,140 @@
+import json
+import subprocess
+import sys
+
+import nbformat
+import pandas as pd
+import pytest
+from conftest import ROOT
+from typer.testing import CliRunner
+
+from pacworkbench.cli import app
+from pacworkbench.studies import STUDIES
+from pacworkbench.studies.batch import read_parameters
+
+TABLES = {
+    "thesis_agents": {"section_5_1": 7},
+    "thesis_generations": {"table_5_1": 3, "table_5_2": 3},
+    "thesis_population": {"table_5_3": 3, "table_5_4": 3},
+    "thesis_rates": {"table_5_5": 9, "table_5_6": 9, "table_6_1": 2},
+    "thesis_budget": {"fresh_seeds": 3, "ga_against_controls": 2, "large_runs": 4},
+}
+QUICK = ROOT / "parameters/quick"
+
+
+def reproduce(*arguments):
+    return CliRunner().invoke(app, ["reproduce", *map(str, arguments)])
+
+
+@pytest.fixture(scope="module")
+def outputs(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("outputs")
+    result = reproduce("--parameters", QUICK, "--output", folder)
+    assert result.exit_code == 0, result.output
+    return folder
+
+
+@pytest.mark.parametrize("name", STUDIES)
+def test_notebook_writes_its_tables_and_shows_its_figures(outputs, name):
+    for table, rows in TABLES[name].items():
+        frame = pd.read_csv(outputs / name / f"{table}.csv")
+        assert len(frame) == rows
+        assert frame.filter(like="_low").notna().any().all() and frame.filter(like="_low").size
+        assert frame.filter(like="paper").notna().all().all()
+    cells = nbformat.read(outputs / name / f"{name}.ipynb", 4).cells
+    drawn = [cell for cell in cells if "output.figure(" in cell.source]
+    assert len(drawn) == len(list((outputs / name).glob("*.pdf"))) > 0
+    for cell in drawn:
+        assert sum("image/png" in output.get("data", {}) for output in cell.outputs) == 1
+    assert json.loads((outputs / name / "run.json").read_text())["parameters"]["repeats"] <= 3
+
+
+def test_the_same_tables_again_on_one_worker(outputs, tmp_path):
+    (tmp_path / "p.yaml").write_text((QUICK / "thesis_rates.yaml").read_text() + "workers: 1\n")
+    reproduce("thesis_rates", "--parameters", tmp_path / "p.yaml", "--output", tmp_path)
+    for table in (outputs / "thesis_rates").glob("*.csv"):
+        assert table.read_bytes() == (tmp_path / "thesis_rates" / table.name).read_bytes()
+
+
+def test_a_users_own_grid(tmp_path):
+    text = "\ufeffRepeats: 1\r\nmutation_rate: 1e-2\r\n"
+    text += "population: [4, 6]\r\ncrossover_rate: [0, 1]\r\n"
+    (tmp_path / "p.yaml").write_bytes(text.encode())
+    result = reproduce("thesis_rates", "--parameters", tmp_path / "p.yaml", "--output", tmp_path)
+    assert result.exit_code == 0, result.output
+    table = pd.read_csv(tmp_path / "thesis_rates/table_5_6.csv")
+    assert table.mutation_rate.tolist() == [0.01] * 4 and table.best_paper.isna().all()
+
+
+@pytest.mark.parametrize("name", STUDIES)
+def test_notebook_and_parameter_file_agree(name):
+    cells = nbformat.read(ROOT / f"notebooks/{name}.ipynb", 4).cells
+    (cell,) = (cell for cell in cells if "parameters" in cell.metadata.get("tags", []))
+    exec(cell.source, {}, literals := {})
+    assert literals.keys() == STUDIES[name].model_fields.keys()
+    assert literals.pop("output_dir") == f"outputs/{name}"
+    assert literals == read_parameters(ROOT / f"parameters/{name}.yaml")
+
+
+def test_notebooks_are_committed_without_outputs():
+    for path in ROOT.glob("notebooks/*.ipynb"):
+        assert not any(cell.get("outputs") for cell in nbformat.read(path, 4).cells), path
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("repeets: 3", "unknown parameter 'repeets' (did you mean 'repeats'?)"),
+        ("repeats: many", "repeats: should be a valid integer"),
+        ("repeats: yes", "repeats: should be a number, not True"),
+        (
+            "mutation_rate: [0.1, 1.5]",
+            "mutation_rate[1]: should be less than or equal to 1, not 1.5",
+        ),
+        ("mutation_rate: .nan", "mutation_rate[0]: should be a finite number"),
+        ("mutation_rate: [0.1, 0.1]", "mutation_rate: 0.1 is listed twice"),
+        ("mutation_rate: []", "mutation_rate: "),
+        ("population: 1000000000", "population[0]: "),
+        ("repeats: 100000", "the limits are"),
+        ("pacman: blinky", "pacman: unknown Pac-Man controller 'blinky'"),
+        ("rules: {tick_limit: -1}", "rules: tick_limit: "),
+        ("mutation: gaussian", "mutation: gaussian needs real-valued genes"),
+        ("elites: 8", "elites: should be below 8"),
+        ("seed: 1\nSeed: 2", "line 2: seed is given twice"),
+        ("seed: 1\n  repeats: [2", "line 2: "),
+        ("repeats = 3", "expected lines of the form 'name: value'"),
+    ],
+)
+def test_bad_parameters_get_one_line_before_anything_runs(tmp_path, text, message):
+    (tmp_path / "p.yaml").write_text(text)
+    result = reproduce(
+        "thesis_rates", "--parameters", tmp_path / "p.yaml", "--output", tmp_path / "o"
+    )
+    (line,) = result.output.splitlines()
+    assert result.exit_code == 2 and message in line and "p.yaml" in line
+    assert not (tmp_path / "o").exists()
+
+
+def test_unknown_notebook_and_missing_file():
+    assert "thesis_rates" in reproduce("thesis_rate").output
+    assert "nowhere.yaml" in reproduce("--parameters", "nowhere.yaml").output
+
+
+def test_plain_papermill_refuses_an_unknown_parameter(tmp_path):
+    notebook = ROOT / "notebooks/thesis_rates.ipynb"
+    command = [sys.executable, "-m", "papermill", notebook, "out.ipynb", "-p", "repeets", "2"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode != 0 and "unknown parameter 'repeets'" in done.stderr
+    assert not (tmp_path / "outputs").exists()
+
+
+@pytest.mark.parametrize(
+    ("code", "message"),
+    [("1 / 0", "mine: ZeroDivisionError"), ("raise KeyboardInterrupt", "mine: ")],
+)
+def test_a_notebook_that_fails_is_reported(tmp_path, code, message):
+    notebook = nbformat.read(ROOT / "notebooks/thesis_rates.ipynb", 4)
+    notebook.cells[2:] = [nbformat.v4.new_code_cell(code)]
+    nbformat.write(notebook, tmp_path / "mine.ipynb")
+    result = reproduce(tmp_path / "mine.ipynb", "--output", tmp_path)
+    assert result.exit_code == 1 and f"error: {message}" in result.output

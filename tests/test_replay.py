@@ -1,0 +1,68 @@
+import pandas as pd
+import pytest
+
+import pacworkbench as pw
+
+
+@pytest.fixture(scope="module")
+def replay():
+    return pw.record("starter", "random", seed=1, rules="classic")
+
+
+@pytest.fixture
+def lines(replay, tmp_path):
+    replay.save(tmp_path / "whole.txt")
+    return (tmp_path / "whole.txt").read_text().splitlines()[:5]
+
+
+def load(tmp_path, text):
+    (tmp_path / "game.txt").write_bytes(text.encode())
+    return pw.Replay.load(tmp_path / "game.txt")
+
+
+def test_round_trip_over_several_mazes(replay, tmp_path):
+    replay.save(tmp_path / "game.txt")
+    loaded = pw.Replay.load(tmp_path / "game.txt")
+    assert replay.to_frame().maze.nunique() > 1
+    pd.testing.assert_frame_equal(loaded.to_frame(), replay.to_frame())
+    loaded.save(tmp_path / "again.txt")
+    assert (tmp_path / "again.txt").read_bytes() == (tmp_path / "game.txt").read_bytes()
+
+
+def test_frame_has_a_row_a_tick(replay):
+    frame = replay.to_frame()
+    assert frame.tick.tolist() == list(range(1, len(replay) + 1))
+    first = frame.iloc[0]
+    assert (abs(first.pacman_x - 54), first.pacman_y, first.sue_x, first.sue_y) == (1, 92, 50, 56)
+    assert (first.pills_left, first.power_pills_left, first.sue_last_move) == (220, 4, "NEUTRAL")
+
+
+def test_files_as_people_save_them(lines, tmp_path):
+    messy = "\ufeff" + "\r\n\r\n".join(f" {line.swapcase().replace(',', ', ')} " for line in lines)
+    clean = load(tmp_path, "\n".join(lines)).to_frame()
+    pd.testing.assert_frame_equal(load(tmp_path, messy).to_frame(), clean)
+
+
+@pytest.mark.parametrize(
+    ("field", "value", "message"),
+    [
+        (0, "7", "maze should be from 0 to 3"),
+        (2, "many", "score should be a whole number"),
+        (5, "1300", "pacman_node is not in the maze"),
+        (5, "-1", "pacman_node should be a whole number"),
+        (6, "NORTH", "pacman_last_move should be one of UP"),
+        (25, "101", "pills should be 220 0s and 1s"),
+        (34, "fal", "power_pill_eaten should be one of false, true"),
+        (34, "false,false", "expected 35 comma-separated fields, not 36"),
+    ],
+)
+def test_a_bad_field_names_its_line(lines, tmp_path, field, value, message):
+    fields = lines[2].split(",")
+    fields[field] = value
+    with pytest.raises(pw.InputError, match=f"game.txt, line 4: {message}"):
+        load(tmp_path, "\n".join([*lines[:2], "", ",".join(fields)]))
+
+
+def test_an_empty_file(tmp_path):
+    with pytest.raises(pw.InputError, match=r"game\.txt: the file is empty"):
+        load(tmp_path, "\n")
