@@ -102,6 +102,7 @@ def test_notebooks_are_committed_without_outputs():
         ("elites: 8", "elites: should be below 8"),
         ("seed: 1\nSeed: 2", "line 2: seed is given twice"),
         ("seed: 1\n  repeats: [2", "line 2: "),
+        ("", "the file sets nothing"),
         ("repeats = 3", "expected lines of the form 'name: value'"),
     ],
 )

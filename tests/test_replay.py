@@ -38,7 +38,7 @@ def test_frame_has_a_row_a_tick(replay):
 
 
 def test_files_as_people_save_them(lines, tmp_path):
-    messy = "\ufeff" + "\r\n\r\n".join(f" {line.swapcase().replace(',', ', ')} " for line in lines)
+    messy = "\ufeff" + "\r\n\r\n".join(f" {line.swapcase().replace(',', '; ')} " for line in lines)
     clean = load(tmp_path, "\n".join(lines)).to_frame()
     pd.testing.assert_frame_equal(load(tmp_path, messy).to_frame(), clean)
 

@@ -11,6 +11,7 @@ from ..errors import InputError
 
 MOVE_NAMES = [move.name for move in Move]
 _TRUTHS = ["false", "true"]
+_SEPARATORS = str.maketrans(',;"', "   ")
 _PILL_FIELDS = ("pills", "power_pills")
 
 
@@ -74,9 +75,9 @@ class _BadRow(Exception):
 def parse_states(text: str, source: str) -> np.ndarray:
     """Game records from state lines. What a line does not hold stays zero."""
     lines = {
-        number: "".join(line.split()).split(",")
-        for number, line in enumerate(text.splitlines(), 1)
-        if line.strip()
+        number: fields
+        for number, line in enumerate(text.translate(_SEPARATORS).splitlines(), 1)
+        if (fields := line.split())
     }
     if not lines:
         raise InputError(f"{source}: the file is empty; a replay has a line for every tick")

@@ -55,7 +55,7 @@ def parse_rules(text: str, source: str) -> list[int]:
 def _rules_in(line: str) -> list[list[str]]:
     """Text outside braces, such as a title or a comment, is not a rule."""
     line = line.partition("#")[0]
-    rules = [re.findall(r"[^\s,;]+", rule) for rule in re.findall(r"\{([^{}]*)\}", line)]
+    rules = [re.findall(r'[^\s,;"]+', rule) for rule in re.findall(r"\{([^{}]*)\}", line)]
     closed = line.count("{") == line.count("}") == len(rules)
     if not closed or any(len(words) != len(_FIELDS) for words in rules):
         raise InputError(f"expected a rule like {_EXAMPLE}, not {line.strip()[:60]!r}")

@@ -43,9 +43,10 @@ def read_parameters(path: Path) -> dict[str, Any]:
         mark = getattr(error, "problem_mark", None)
         problem = getattr(error, "problem", None) or str(error).splitlines()[0]
         raise InputError(f"{path}{f', line {mark.line + 1}' if mark else ''}: {problem}") from None
-    if not isinstance(values, dict | None):
-        raise InputError(f"{path}: expected lines of the form 'name: value'")
-    return {str(name): value for name, value in (values or {}).items()}
+    if not isinstance(values, dict):
+        found = "the file sets nothing; " if values is None else ""
+        raise InputError(f"{path}: {found}expected lines of the form 'name: value'")
+    return {str(name): value for name, value in values.items()}
 
 
 class _OwnKernel(AsyncKernelManager):
@@ -73,6 +74,7 @@ class Job:
                 {**self.parameters, "output_dir": str(self.folder.resolve())},
                 kernel_name="python3",
                 kernel_manager_class=_OwnKernel,
+                shutdown_kernel="immediate",
                 progress_bar=False,
             )
         except papermill.PapermillExecutionError as error:
