@@ -13,10 +13,11 @@ test: .venv/installed
 	$(BIN)/pytest
 
 lab: .venv/installed
-	$(BIN)/jupyter lab notebooks
+	$(BIN)/jupyter lab --LabApp.default_url=/lab/tree/notebooks/tour.ipynb
 
 benchmark: .venv/installed
 	$(BIN)/python benchmarks/engine.py
+	$(BIN)/python benchmarks/player.py
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv

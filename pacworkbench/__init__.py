@@ -1,5 +1,7 @@
 """A research workbench for Ms. Pac-Man AI."""
 
+from typing import TYPE_CHECKING, Any
+
 from . import ga
 from .arena.games import play, record
 from .arena.replay import Replay
@@ -8,4 +10,14 @@ from .engine.moves import Move
 from .engine.rules import Rules
 from .errors import InputError
 
-__all__ = ["InputError", "Move", "Replay", "RuleTable", "Rules", "ga", "play", "record"]
+if TYPE_CHECKING:
+    from .display.player import Player
+
+__all__ = ["InputError", "Move", "Replay", "RuleTable", "Rules", "ga", "play", "record", "watch"]
+
+
+def watch(*replays: Replay, **settings: Any) -> "Player":
+    """A player for replays side by side. Settings: tick, speed, sight, trails, messages, why."""
+    from .display.player import Player  # slow to import, and batch work never needs it
+
+    return Player(*replays, **settings)

@@ -29,17 +29,20 @@ def reproduce(
         Path | None, typer.Option(help="Each notebook writes OUTPUT/NOTEBOOK/. Default: outputs/.")
     ] = None,
 ) -> None:
-    """Run notebooks through papermill and write their tables and figures."""
+    """Run notebooks through papermill and write their tables, figures and a report."""
     from .studies.batch import NotebookError, plan  # slow to import, and --help needs none of it
+    from .studies.report import write_report
 
     try:
         for job in plan(notebooks or [], parameters, output):
             typer.echo(f"{job.notebook.stem}: running")
             started = time.monotonic()
             job.run()
+            report = write_report(job.folder.parent)  # each time, in case a later one fails
             typer.echo(
                 f"{job.notebook.stem}: wrote {job.folder} in {time.monotonic() - started:.0f} s"
             )
+        typer.echo(f"report: {report}")
     except (InputError, NotebookError, OSError) as error:
         typer.echo(f"error: {error}", err=True)
         raise typer.Exit(1 if isinstance(error, NotebookError) else 2) from None

@@ -4,7 +4,12 @@ import matplotlib
 import matplotlib.pyplot as plt
 import pytest
 
+import pacworkbench as pw
+from pacworkbench.display import figures
+from pacworkbench.studies import Output, SingleRun
+
 matplotlib.use("Agg")
+ODD_NAME = "<b>&_%"
 ROOT = Path(__file__).parents[1]
 
 
@@ -21,3 +26,19 @@ def shared():
 def close_figures():
     yield
     plt.close("all")
+
+
+@pytest.fixture
+def odd_run(tmp_path):
+    """The folder of a finished run in which every text is ODD_NAME."""
+    study = SingleRun(
+        generations=1, population=4, fresh_games=5, output_dir=str(tmp_path / "out/a")
+    )
+    results, output = study.run(), Output(study, ODD_NAME)
+    table = pw.RuleTable(results.best().genes, ODD_NAME)
+    scores = results.compare(table, "po")
+    output.table("scores", scores, ODD_NAME)
+    output.figure("scores", figures.estimates(scores, "score", ["team"]), ODD_NAME)
+    output.replays("champion", [pw.record("po_pacman", table, 1)], ODD_NAME)
+    output.finish()
+    return output.folder

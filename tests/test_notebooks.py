@@ -8,6 +8,7 @@ import pytest
 from conftest import ROOT
 from typer.testing import CliRunner
 
+import pacworkbench as pw
 from pacworkbench.cli import app
 from pacworkbench.studies import STUDIES
 from pacworkbench.studies.batch import read_parameters
@@ -47,6 +48,25 @@ def test_notebook_writes_its_tables_and_shows_its_figures(outputs, name):
     for cell in drawn:
         assert sum("image/png" in output.get("data", {}) for output in cell.outputs) == 1
     assert json.loads((outputs / name / "run.json").read_text())["parameters"]["repeats"] <= 3
+
+
+@pytest.mark.parametrize("name", STUDIES)
+def test_notebook_ends_with_its_champion(outputs, name):
+    (output,) = nbformat.read(outputs / name / f"{name}.ipynb", 4).cells[-1].outputs
+    assert {"image/png", "application/vnd.jupyter.widget-view+json"} <= output.data.keys()
+    assert "po_pacman vs champion" in output.data["text/plain"]
+
+
+def test_the_champions_replay_is_the_game_it_was_scored_on(outputs):
+    replay = pw.Replay.load(outputs / "thesis_rates/champion_1.txt")
+    assert replay.score == pd.read_csv(outputs / "thesis_rates/champions.csv").training.min()
+
+
+def test_the_report_has_everything(outputs):
+    report = (outputs / "index.html").read_text("utf-8")
+    assert report.count("<table>") == len(list(outputs.glob("*/*.tex"))) + len(STUDIES)
+    assert report.count("<img ") == len(list(outputs.glob("*/*.png"))) + len(STUDIES)
+    assert report.count("<div data-replay=") == len(STUDIES)
 
 
 def test_the_same_tables_again_on_one_worker(outputs, tmp_path):

@@ -66,3 +66,29 @@ def test_a_bad_field_names_its_line(lines, tmp_path, field, value, message):
 def test_an_empty_file(tmp_path):
     with pytest.raises(pw.InputError, match=r"game\.txt: the file is empty"):
         load(tmp_path, "\n")
+
+
+def test_players_rules_reasons_and_messages_survive_saving(tmp_path):
+    replay = pw.record("po_pacman", "po_comm", 2**62 + 3, rules="cig2018")
+    replay.save(tmp_path / "game.txt")
+    loaded = pw.Replay.load(tmp_path / "game.txt")
+    assert (loaded.setup, loaded.explanations) == (replay.setup, replay.explanations)
+    assert (loaded.reasons == replay.reasons).all() and (loaded.messages == replay.messages).all()
+    assert loaded.to_html() == replay.to_html()
+
+
+def test_notes_never_describe_another_game(replay, tmp_path):
+    pw.record("random", "po", 1).save(tmp_path / "game.txt")
+    pw.Replay(replay.states).save(tmp_path / "game.txt")
+    assert pw.Replay.load(tmp_path / "game.txt").title == "Unknown players"
+    (tmp_path / "game.txt.json").write_text('{"format": 1')
+    with pytest.raises(pw.InputError, match=r"game\.txt\.json: cannot read"):
+        pw.Replay.load(tmp_path / "game.txt")
+
+
+def test_messages_are_logged_as_sent():
+    replay = pw.record("po_pacman", "po_comm", 3, rules="classic")
+    sent, read, sender, recipient, _, node, stamp = replay.messages.T
+    assert len(sent) == 12 * (len(replay) - 3)  # each ghost tells the others on every tick
+    assert (read == sent + 3).all() and (sender != recipient).all() and (stamp == sent).all()
+    assert (node[sent > 0] == replay.states["pacman"]["node"][sent[sent > 0] - 1]).all()

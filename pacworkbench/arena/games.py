@@ -8,12 +8,15 @@ from numpy.typing import ArrayLike
 from pydantic import Field
 
 from ..controllers import Controller
+from ..engine.messages import DELAYS
+from ..engine.moves import GHOSTS, PACMAN
 from ..engine.rules import GAME_TICKS, RulesLike
-from ..engine.state import ENDINGS
+from ..engine.state import ENDINGS, NO_REASON
 from ..errors import Count, InputError, Seed, Settings
-from .kernel import FRAME, RESULT
+from .kernel import RESULT, Tape
 from .pairing import Pairing
 from .replay import Replay
+from .replay_notes import Setup
 
 MAX_GAMES = 100_000_000  # in one call
 Games = Annotated[Count, Field(le=MAX_GAMES)]
@@ -87,12 +90,34 @@ def record(
 ) -> Replay:
     """Record one game. `seed` is the game's own, as in the `seed` column of `play`'s result."""
     pairing = Pairing(pacman, ghosts, rules)
-    results, frames = _results_for([seed], "seed"), np.empty(GAME_TICKS, FRAME)
-    pairing.run(results, 1, frames=frames)
-    frames = frames[: results["ticks"][0]].copy()
+    results, tape = _results_for([seed], "seed"), Tape.of(GAME_TICKS)
+    pairing.run(results, 1, tape=tape)
+    frames = tape.frames[: results["ticks"][0]].copy()
+    reasons = frames["reasons"]
     return Replay(
-        frames["game"], pairing.pacman, pairing.ghosts, int(seed), pairing.rules, frames["reasons"]
+        frames["game"],
+        Setup(
+            pacman=pairing.pacman.name, ghosts=pairing.ghosts.name, seed=seed, rules=pairing.rules
+        ),
+        reasons,
+        {
+            "pacman": _explained(pairing.pacman, reasons[:, PACMAN]),
+            "ghosts": _explained(pairing.ghosts, reasons[:, :GHOSTS]),
+        },
+        _messages(tape.deliveries[: frames["deliveries"][-1]]),
     )
+
+
+def _explained(controller: Controller, reasons: np.ndarray) -> dict[int, str]:
+    given = np.unique(reasons[reasons != NO_REASON]).tolist()
+    return {reason: controller.explain(reason) for reason in given}
+
+
+def _messages(deliveries: np.ndarray) -> np.ndarray:
+    message, read = deliveries["message"], deliveries["clock"]
+    sent = read - 1 - np.take(DELAYS, message["kind"])
+    fields = [message["sender"], deliveries["recipient"], message["kind"]]
+    return np.column_stack([sent, read, *fields, message["value"], message["stamp"]])
 
 
 def _results_for(seeds: ArrayLike, parameter: str) -> np.ndarray:

@@ -1,15 +1,17 @@
 """The compiled loop that plays games. Controllers arrive as pointers, so it compiles once."""
 
 from functools import cache
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 import numba
 import numpy as np
 
-from ..controllers.controller import MATCH_TYPE, MAZES_TYPE, TURN_SIGNATURE, Turn
-from ..engine.jit import copy_record, entry_point, layout
-from ..engine.moves import CHARACTERS
-from ..engine.state import GAME, PLAYING, Game
+from ..controllers.controller import TURN_SIGNATURE, Turn
+from ..engine.jit import compiled, copy_record, entry_point, layout
+from ..engine.maze import MAZE
+from ..engine.messages import INBOX_SIZE, Message, delivery
+from ..engine.moves import CHARACTERS, GHOSTS
+from ..engine.state import GAME, MATCH, PLAYING, Game, Match
 from ..engine.tick import start, tick
 
 
@@ -29,16 +31,52 @@ class Result:
 
 
 class Frame:
-    """The state after a tick, and the choices that led to it."""
+    """The state after a tick, and the reasons for the choices that led to it."""
 
     game: Annotated[Game, GAME]
-    requests: Annotated[Any, ("u1", len(CHARACTERS))]
     reasons: Annotated[Any, ("i2", len(CHARACTERS))]
+    deliveries: Annotated[int, "i4"]  # how many so far
+
+
+class Delivery:
+    clock: Annotated[int, "i4"]  # when it could be read
+    recipient: Annotated[int, "u1"]
+    message: Annotated[Message, layout(Message)]
 
 
 RESULT = layout(Result)
 FRAME = layout(Frame)
-NO_FRAMES = np.empty(0, FRAME)
+DELIVERY = layout(Delivery)
+
+
+class Tape(NamedTuple):
+    """Room to record one game."""
+
+    frames: np.ndarray
+    deliveries: np.ndarray
+
+    @classmethod
+    def of(cls, ticks: int) -> "Tape":
+        """The memory that a game leaves untouched costs nothing."""
+        return cls(np.empty(ticks, FRAME), np.empty(ticks * GHOSTS * INBOX_SIZE, DELIVERY))
+
+
+NO_TAPE = Tape.of(0)
+
+
+@compiled
+def _record_choices(match: Match, frames: Any, deliveries: Any) -> None:
+    clock = match.game.clock
+    frame, due = frames[clock], delivery(clock)
+    for who in range(len(CHARACTERS)):
+        frame.reasons[who] = match.minds[who].reason
+    frame.deliveries = frames[clock - 1].deliveries if clock else 0
+    for ghost in range(GHOSTS):
+        for number in range(match.post.counts[due, ghost]):
+            entry = deliveries[frame.deliveries]
+            entry.clock, entry.recipient = clock, ghost
+            copy_record(entry.message, match.post.inboxes[due, ghost, number])
+            frame.deliveries += 1
 
 
 def play_games(
@@ -50,11 +88,12 @@ def play_games(
     matches: Any,
     results: Any,
     frames: Any,
+    deliveries: Any,
     stop: Any,
 ) -> None:
     """Play the game that each result names and fill in the rest, until `stop[0]` is set.
 
-    Unless `frames` is empty it receives every tick.
+    `frames` and `deliveries` are a tape, which records the game unless it is empty.
     """
     match, imagined = matches[0], matches[1]
     game = match.game
@@ -66,13 +105,11 @@ def play_games(
         while game.ending == PLAYING:
             pacman_turn(match, imagined, mazes, hers)
             ghosts_turn(match, imagined, mazes, theirs)
+            if len(frames):
+                _record_choices(match, frames, deliveries)
             tick(match, mazes)
             if len(frames):
-                frame = frames[game.clock - 1]
-                copy_record(frame.game, game)
-                for who in range(len(CHARACTERS)):
-                    frame.requests[who] = match.minds[who].request
-                    frame.reasons[who] = match.minds[who].reason
+                copy_record(frames[game.clock - 1].game, game)
         result.score, result.ticks, result.level = game.score, game.clock, game.level
         result.lives, result.ending = game.lives, game.ending
         result.pills, result.power_pills = game.pills_eaten, game.power_pills_eaten
@@ -82,8 +119,6 @@ def play_games(
 @cache
 def compiled_kernel() -> Any:
     turn, genes = numba.types.FunctionType(TURN_SIGNATURE), numba.float64[:, ::1]
-    results, frames = numba.from_dtype(RESULT)[::1], numba.from_dtype(FRAME)[::1]
-    signature = numba.void(
-        turn, turn, genes, genes, MAZES_TYPE, MATCH_TYPE[::1], results, frames, numba.bool_[::1]
-    )
+    records = (numba.from_dtype(dtype)[::1] for dtype in (MAZE, MATCH, RESULT, FRAME, DELIVERY))
+    signature = numba.void(turn, turn, genes, genes, *records, numba.bool_[::1])
     return entry_point(play_games, signature, "the game", __name__)

@@ -13,7 +13,7 @@ from ..engine.maze_files import standard_mazes
 from ..engine.rules import Rules, RulesLike
 from ..engine.state import new_matches
 from ..errors import InputError
-from .kernel import NO_FRAMES, compiled_kernel
+from .kernel import NO_TAPE, Tape, compiled_kernel
 
 PROGRESS_DELAY = 2.0  # seconds of work before a bar appears
 _LARGEST_CHUNK = 1_000  # games
@@ -44,7 +44,7 @@ class Pairing:
         workers: int | None,
         *,
         ghost_genes: np.ndarray | None = None,
-        frames: np.ndarray = NO_FRAMES,
+        tape: Tape = NO_TAPE,
         progress: bool = False,
     ) -> None:
         """Fill in `results`. Rows of `ghost_genes`, if given, stand in for the team's own."""
@@ -58,7 +58,7 @@ class Pairing:
         )
 
         def play(chunk: np.ndarray) -> int:
-            kernel(*shared, new_matches(self.rules), chunk, frames, stop)
+            kernel(*shared, new_matches(self.rules), chunk, *tape, stop)
             return len(chunk)
 
         if len(results) == 1:

@@ -1,46 +1,76 @@
-"""A recorded game."""
+"""A recorded game. Its pictures come from `display`, which is imported only when one is needed."""
 
-from dataclasses import dataclass
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from ..controllers import Controller
 from ..engine.maze_files import standard_mazes
 from ..engine.moves import CHARACTERS
-from ..engine.rules import Rules
+from ..engine.state import NO_REASON
+from .replay_notes import MESSAGE_COLUMNS, Setup, read_notes, write_notes
 from .state_lines import MOVE_NAMES, columns_of, format_states, parse_states
 
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
-@dataclass(frozen=True, eq=False)
+    from ..display.player import Player
+
+
 class Replay:
-    """The state after every tick. A file holds only those, so a loaded replay lacks the rest."""
+    """The state after every tick. One from the Java framework has nothing more than that."""
 
-    states: np.ndarray
-    pacman: Controller | None = None
-    ghosts: Controller | None = None
-    seed: int | None = None
-    rules: Rules | None = None
-    reasons: np.ndarray | None = None  # [tick, character]: what it passed to `view.explain`
+    def __init__(
+        self,
+        states: np.ndarray,
+        setup: Setup | None = None,
+        reasons: np.ndarray | None = None,
+        explanations: dict[str, dict[int, str]] | None = None,
+        messages: np.ndarray | None = None,
+    ) -> None:
+        self.states, self.setup = states, setup
+        # [tick, character]: what was given to `view.explain`; then, by side, what that means.
+        shape = (len(states), len(CHARACTERS))
+        self.reasons = np.full(shape, NO_REASON) if reasons is None else reasons
+        self.explanations = explanations or {"pacman": {}, "ghosts": {}}
+        # A row for each delivery.
+        self.messages = np.empty((0, len(MESSAGE_COLUMNS)), int) if messages is None else messages
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> "Replay":
         """Read a file written by `save` or by the Java framework."""
-        return cls(parse_states(Path(path).read_text("utf-8-sig", "replace"), str(path)))
+        states = parse_states(Path(path).read_text("utf-8-sig", "replace"), str(path))
+        return cls(states, **read_notes(Path(path), states))
 
     def save(self, path: str | PathLike[str]) -> None:
-        """Write the Java framework's format: a state line for every tick."""
+        """Write the Java framework's format, and beside it PATH.json with what that omits."""
         Path(path).write_text(format_states(self.states), "utf-8", newline="\n")
+        if self.setup:
+            notes = (self.setup, self.reasons, self.explanations, self.messages)
+            write_notes(Path(path), self.states, *notes)
 
     @property
     def score(self) -> int:
         return int(self.states["score"][-1])
 
+    @property
+    def title(self) -> str:
+        return f"{self.setup.pacman} vs {self.setup.ghosts}" if self.setup else "Unknown players"
+
+    @property
+    def conditions(self) -> str:
+        if self.setup is None:
+            return "the file does not record its rules or seed"
+        return f"{self.setup.rules.describe()}; seed {self.setup.seed}"
+
     def __len__(self) -> int:
         return len(self.states)
+
+    def __repr__(self) -> str:
+        return f"<Replay: {self.title}, score {self.score:,} in {len(self):,} ticks>"
 
     def positions(self, character: str) -> tuple[np.ndarray, np.ndarray]:
         """A character's x and y after every tick."""
@@ -62,8 +92,45 @@ class Replay:
             frame[f"{name}_x"], frame[f"{name}_y"] = self.positions(name)
         return pd.DataFrame({"tick": frame.pop("tick"), **frame})
 
-    def __repr__(self) -> str:
-        players = ""
-        if self.pacman and self.ghosts:
-            players = f"{self.pacman.name} vs {self.ghosts.name}, seed {self.seed}, "
-        return f"<Replay: {players}score {self.score:,} in {len(self):,} ticks>"
+    @cached_property
+    def player(self) -> "Player":
+        """The widget that this replay shows in a notebook."""
+        from ..display.player import Player
+
+        return Player(self)
+
+    @property
+    def tick(self) -> int:
+        """The tick that the widget shows, from 1."""
+        return self.player.tick
+
+    @tick.setter
+    def tick(self, tick: int) -> None:
+        self.player.tick = tick
+
+    def _repr_mimebundle_(self, **options: Any) -> Any:
+        return self.player._repr_mimebundle_(**options)
+
+    def to_html(self) -> str:
+        """A page with the player that needs neither a kernel nor a network."""
+        return self.player.to_html()
+
+    def plot(
+        self, tick: int | None = None, *, dark: bool = False, ax: "Axes | None" = None
+    ) -> "Axes":
+        """A still of one tick, by default the last."""
+        from ..display.stills import still
+
+        return still(self, tick, dark=dark, ax=ax)
+
+    def to_gif(
+        self,
+        path: str | PathLike[str],
+        start: int = 1,
+        stop: int | None = None,
+        step: int | None = None,
+    ) -> None:
+        """Animate every `step`th tick from `start` to `stop`, by default in up to 1,000 frames."""
+        from ..display.stills import write_gif
+
+        write_gif(self, path, start, stop, step)

@@ -35,6 +35,7 @@ class Behaviour:
     needs_full_sight: bool = False
     shared_stream: bool = False  # all four ghosts draw from Blinky's stream
     every_tick: bool = False  # a ghost is asked even when it needs no move
+    reasons: tuple[str, ...] = ()  # what the numbers given to `view.explain` mean
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,11 +46,16 @@ class Controller:
     behaviour: Behaviour = field(repr=False)
     genes: np.ndarray = field(default_factory=lambda: np.empty(0), repr=False)
 
+    def explain(self, reason: int) -> str:
+        """The words that a replay shows for a number given to `view.explain`."""
+        reasons = self.behaviour.reasons
+        return reasons[reason] if 0 <= reason < len(reasons) else f"reason {reason}"
+
 
 REGISTRY: dict[Side, dict[str, Controller]] = {"pacman": {}, "ghosts": {}}
 
 
-def register(side: Side, **options: bool) -> Callable[[Choice], Choice]:
+def register(side: Side, **options: Any) -> Callable[[Choice], Choice]:
     """Make a function the built-in controller of its own name."""
 
     def decorate(choose: Choice) -> Choice:

@@ -12,6 +12,15 @@ POWER_DISTANCE = 15
 CROWDED_DISTANCE = 30
 CLOSE_DISTANCE = 10
 CORNERS = (0, 2, 1, 3)  # the power pill that each ghost of legacy2 retreats to
+REASONS = (
+    "chases her",
+    "flees",
+    "wanders",
+    "scatters",
+    "heads for her last known place",
+    "carries on",
+)
+CHASES, FLEES, WANDERS, SCATTERS, FOLLOWS, CARRIES_ON = range(len(REASONS))
 
 
 @register("ghosts", shared_stream=True)
@@ -19,13 +28,15 @@ def random(view: View) -> int:
     return view.below(MOVES)
 
 
-@register("ghosts", needs_full_sight=True)
+@register("ghosts", needs_full_sight=True, reasons=REASONS)
 def aggressive(view: View) -> int:
+    view.explain(CHASES)
     return view.towards(view.pacman.node)
 
 
-@register("ghosts", needs_full_sight=True, shared_stream=True)
+@register("ghosts", needs_full_sight=True, shared_stream=True, reasons=REASONS)
 def legacy(view: View) -> int:
+    view.explain(WANDERS if view.me == SUE else CHASES)
     if view.me == BLINKY:
         return view.towards(view.pacman.node)
     if view.me == SUE:
@@ -41,15 +52,18 @@ def legacy(view: View) -> int:
     return best
 
 
-@register("ghosts", needs_full_sight=True)
+@register("ghosts", needs_full_sight=True, reasons=REASONS)
 def legacy2(view: View) -> int:
     pacman = view.pacman.node
     if _crowded(view) and view.distance_to(pacman) >= CLOSE_DISTANCE:
+        view.explain(SCATTERS)
         return view.towards(view.power_pill_node(CORNERS[view.me]))
-    return view.away_from(pacman) if should_flee(view, pacman) else view.towards(pacman)
+    flee = should_flee(view, pacman)
+    view.explain(FLEES if flee else CHASES)
+    return view.away_from(pacman) if flee else view.towards(pacman)
 
 
-@register("ghosts", needs_full_sight=True, shared_stream=True)
+@register("ghosts", needs_full_sight=True, shared_stream=True, reasons=REASONS)
 def starter(view: View) -> int:
     return flee_or_attack(view)
 
@@ -58,9 +72,12 @@ def starter(view: View) -> int:
 def flee_or_attack(view: View) -> int:
     pacman = view.pacman
     if should_flee(view, pacman.node):
+        view.explain(FLEES)
         return view.away_from(pacman.node)
     if pacman.visible and view.chance(ATTACK_CHANCE):
+        view.explain(CHASES)
         return view.towards(pacman.node)
+    view.explain(WANDERS)
     return view.random_onward()
 
 

@@ -6,6 +6,14 @@ from ..engine.view import View
 from .controller import register
 
 DANGER_DISTANCE = 20
+REASONS = (
+    "flees a ghost",
+    "chases an edible ghost",
+    "heads for a pill",
+    "sees no pill, so takes her first exit",
+    "sees no pill, so wanders",
+)
+FLEES, HUNTS, EATS, IDLES, WANDERS = range(len(REASONS))
 
 
 @register("pacman")
@@ -18,23 +26,26 @@ def random_nonrev(view: View) -> int:
     return view.random_onward()
 
 
-@register("pacman")
+@register("pacman", reasons=REASONS)
 def nearest_pill(view: View) -> int:
-    return view.towards(view.nearest_pill(True))
+    target = view.nearest_pill(True)
+    view.explain(IDLES if target == UNKNOWN else EATS)
+    return view.towards(target)
 
 
-@register("pacman")
+@register("pacman", reasons=REASONS)
 def starter(view: View) -> int:
     move = _flee_or_hunt(view)
     return nearest_pill(view) if move == UNKNOWN else move
 
 
-@register("pacman")
+@register("pacman", reasons=REASONS)
 def po_pacman(view: View) -> int:
     move = _flee_or_hunt(view)
     if move != UNKNOWN:
         return move
     target = view.nearest_pill(False)
+    view.explain(WANDERS if target == UNKNOWN else EATS)
     if target == UNKNOWN:
         return view.random_onward()
     # The framework's slip: it looks for power pill i at ordinary pill i.
@@ -57,7 +68,11 @@ def _flee_or_hunt(view: View) -> int:
         distance = view.distance_to(ghost.node)
         if ghost.edible_time == 0:
             if distance < DANGER_DISTANCE:
+                view.explain(FLEES)
                 return view.away_from(ghost.node)
         elif prey == UNKNOWN or distance < view.distance_to(prey):
             prey = ghost.node
-    return UNKNOWN if prey == UNKNOWN else view.towards(prey)
+    if prey == UNKNOWN:
+        return UNKNOWN
+    view.explain(HUNTS)
+    return view.towards(prey)

@@ -5,28 +5,41 @@ from ..engine.messages import PACMAN_SEEN
 from ..engine.moves import NEUTRAL, UNKNOWN
 from ..engine.view import View
 from .controller import register
-from .ghost_teams import ATTACK_CHANCE, flee_or_attack, should_flee
+from .ghost_teams import (
+    ATTACK_CHANCE,
+    CARRIES_ON,
+    FLEES,
+    FOLLOWS,
+    REASONS,
+    WANDERS,
+    flee_or_attack,
+    should_flee,
+)
 
 NODE, STAMP = range(2)  # what po_comm remembers of Pac-Man
 MEMORY_TICKS = 50
 
 
-@register("ghosts")
+@register("ghosts", reasons=REASONS)
 def po(view: View) -> int:
     return flee_or_attack(view)
 
 
-@register("ghosts", every_tick=True)
+@register("ghosts", every_tick=True, reasons=REASONS)
 def po_comm(view: View) -> int:
     _track_pacman(view)
     if not view.needs_move:
         return NEUTRAL
     remembered = view.memory[NODE]
     if remembered == UNKNOWN:
+        view.explain(WANDERS)
         return view.random_onward()
     if should_flee(view, remembered):
+        view.explain(FLEES)
         return view.away_from(view.pacman.node)  # perhaps unknown, as in the framework
-    return view.towards(remembered) if view.chance(ATTACK_CHANCE) else NEUTRAL
+    attack = view.chance(ATTACK_CHANCE)
+    view.explain(FOLLOWS if attack else CARRIES_ON)
+    return view.towards(remembered) if attack else NEUTRAL
 
 
 @compiled

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
-from typing import Any, Protocol
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -12,16 +12,30 @@ from numpy.typing import ArrayLike
 from ..engine.jit import compiled
 from ..engine.moves import GHOSTS, MOVES, NEUTRAL, UNKNOWN, Move, count, opposite
 from ..engine.state import NO_REASON
+from ..engine.tick import FLASH_TIME
 from ..engine.view import View
 from ..errors import InputError
 from .controller import REGISTRY, Behaviour, Controller
-from .rule_notation import ACTORS, CASES, ENVIRONMENTS, STATES, format_rules, parse_rules
+from .rule_notation import (
+    ACTORS,
+    CASES,
+    ENVIRONMENTS,
+    STATES,
+    format_rule,
+    format_rules,
+    parse_rules,
+)
 
-FLASH_TIME = 30  # an edible ghost flashes when it has less time left than this
+if TYPE_CHECKING:
+    from ..arena.replay import Replay
+
 HUNTED, HUNTER, FLASH = map(STATES.index, ("Hunted", "Hunter", "Flash"))
 SEES_PACMAN, SEES_POWER_PILL = map(ACTORS.index, ("PacMan", "PowerPill"))
 SEES_GHOST = tuple(map(ACTORS.index, STATES))  # by that ghost's state
 LAST_SEEN, SEEN_IN_LEVEL = range(2)  # what a ghost remembers of Pac-Man
+# A rule explains itself by its number; the special cases follow on.
+SPECIAL_CASES = ("no actor: heads for her last seen place", "no actor: moves at random")
+FOLLOWS, WANDERS = range(len(CASES), len(CASES) + len(SPECIAL_CASES))
 _SHAPE = (len(ENVIRONMENTS), len(ACTORS), len(STATES))
 _FEWEST_EXITS = int(ENVIRONMENTS[0])
 
@@ -36,7 +50,9 @@ def rule_table(view: View) -> int:
     actor, state = _actor(view), _state(view.edible_time)
     if actor == UNKNOWN:
         if state == HUNTER and view.memory[SEEN_IN_LEVEL] == view.level:
+            view.explain(FOLLOWS)
             return view.towards(view.memory[LAST_SEEN])
+        view.explain(WANDERS)
         return view.random_onward()
     environment = count(view.exits) - _FEWEST_EXITS
     rule = ((view.last_move * _SHAPE[0] + environment) * _SHAPE[1] + actor) * _SHAPE[2] + state
@@ -62,13 +78,6 @@ def _actor(view: View) -> int:
         if number != view.me and ghost.visible:
             return SEES_GHOST[_state(ghost.edible_time)]
     return UNKNOWN
-
-
-class Recording(Protocol):
-    @property
-    def ghosts(self) -> Any: ...
-    @property
-    def reasons(self) -> Any: ...
 
 
 class RuleTable(Controller):
@@ -98,7 +107,7 @@ class RuleTable(Controller):
     def save(self, path: str | PathLike[str]) -> None:
         Path(path).write_text(format_rules(self.genes), "utf-8", newline="\n")
 
-    def to_frame(self, replays: Iterable[Recording] | None = None) -> pd.DataFrame:
+    def to_frame(self, replays: Iterable["Replay"] | None = None) -> pd.DataFrame:
         """A row a rule. Given replays of this table, `fired` counts each rule's uses in them."""
         frame = pd.DataFrame(CASES, columns=["direction", "environment", "actor", "state"])
         frame = frame.astype({"environment": int}).rename_axis("rule")
@@ -107,12 +116,17 @@ class RuleTable(Controller):
             frame["fired"] = sum(map(self._firings, replays), np.zeros(len(CASES), int))
         return frame
 
-    def _firings(self, replay: Recording) -> np.ndarray:
-        team = replay.ghosts
-        if not isinstance(team, RuleTable) or not np.array_equal(team.genes, self.genes):
-            raise InputError("replays should come from pw.record with this table as the ghosts")
+    def explain(self, reason: int) -> str:
+        if reason >= len(CASES):
+            return SPECIAL_CASES[reason - len(CASES)]
+        return format_rule(CASES[reason], Move(self.genes[reason]).name)
+
+    def _firings(self, replay: "Replay") -> np.ndarray:
+        explained = replay.explanations["ghosts"].items()
+        if replay.setup is None or any(text != self.explain(rule) for rule, text in explained):
+            raise InputError("replays should be of games with this table as the ghosts")
         rules = replay.reasons[:, :GHOSTS]
-        return np.bincount(rules[rules != NO_REASON], minlength=len(CASES))
+        return np.bincount(rules[rules != NO_REASON], minlength=len(CASES))[: len(CASES)]
 
     def _repr_html_(self) -> str:
         return self.to_frame().to_html(max_rows=10)

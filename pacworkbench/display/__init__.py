@@ -1,1 +1,1 @@
-"""Tables and figures. They only read results."""
+"""Tables, figures and the replay player. They only read results."""

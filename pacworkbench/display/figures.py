@@ -3,8 +3,9 @@
 An interval is read from the columns `NAME_low` and `NAME_high`.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -13,15 +14,25 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
+from .stills import maze_heat_map as maze_heat_map
 from .style import COLOURS, DASHES, INK, SEQUENTIAL, axes, styled
 from .tables import label
 
 SCORE = "Pac-Man's score"
+_NAMED = "named"  # marks what belongs in a legend
 _THOUSANDS = "{x:,.0f}"
 
 
 def _names(frame: pd.DataFrame, by: Sequence[str]) -> list[str]:
     return [", ".join(map(str, row)) for row in frame[list(by)].itertuples(index=False)]
+
+
+def _groups(frame: pd.DataFrame, by: Sequence[str], alone: str) -> Iterator[tuple[str, Any, Any]]:
+    """Each group's name, rows and pen. Pens differ in dashes too, for print in grey."""
+    groups: Any = frame.groupby(list(by), sort=False) if by else [((alone,), frame)]
+    for number, (key, rows) in enumerate(groups):
+        pen = {"color": COLOURS[number % len(COLOURS)], "linestyle": DASHES[number % len(DASHES)]}
+        yield ", ".join(map(str, key)), rows, pen
 
 
 def _heading(by: Sequence[str]) -> str:
@@ -33,7 +44,12 @@ def _series_label(value: str) -> str:
 
 
 def _legend(ax: Axes, title: str | None = None) -> None:
-    ax.legend(title=title, loc="upper left", bbox_to_anchor=(1.01, 1), alignment="left")
+    """Its entries are given outright, or Matplotlib would drop names that start with _."""
+    named = [artist for artist in ax.get_children() if artist.get_gid() == _NAMED]
+    names = [str(artist.get_label()) for artist in named]
+    ax.legend(
+        named, names, title=title, loc="upper left", bbox_to_anchor=(1.01, 1), alignment="left"
+    )
 
 
 @styled
@@ -47,16 +63,22 @@ def convergence(
 ) -> Axes:
     """`value` against `generation` with its band, a line a group; `levels` are lines to compare."""
     ax = axes(ax)
-    names = np.array(_names(curves, by) if by else [label(value)] * len(curves))
-    for number, name in enumerate(dict.fromkeys(names)):
-        curve = curves[names == name]
-        colour, dash = COLOURS[number % len(COLOURS)], DASHES[number % len(DASHES)]
-        x, low, high = curve["generation"], curve[f"{value}_low"], curve[f"{value}_high"]
-        ax.fill_between(x, low, high, color=colour, alpha=0.13, linewidth=0)
+    for name, curve, pen in _groups(curves, by, label(value)):
+        x = curve["generation"]
+        if f"{value}_low" in curve:
+            low, high = curve[f"{value}_low"], curve[f"{value}_high"]
+            ax.fill_between(x, low, high, color=pen["color"], alpha=0.13, linewidth=0)
         marker = "o" if len(curve) == 1 else None
-        ax.plot(x, curve[value], color=colour, linestyle=dash, marker=marker, label=name)
+        ax.plot(x, curve[value], marker=marker, label=name, gid=_NAMED, **pen)
     for number, (name, level) in enumerate((levels or {}).items()):
-        ax.axhline(level, color=INK, linewidth=0.9, linestyle=DASHES[1 + number % 3], label=name)
+        ax.axhline(
+            level,
+            color=INK,
+            linewidth=0.9,
+            linestyle=DASHES[1 + number % 3],
+            label=name,
+            gid=_NAMED,
+        )
     ax.set(xlabel="Generation", ylabel=_series_label(value))
     ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
     ax.yaxis.set_major_formatter(_THOUSANDS)
@@ -145,7 +167,7 @@ def estimates(
         colour, marker = COLOURS[number % len(COLOURS)], "oDs^"[number % 4]
         if f"{value}_low" in table:
             ax.hlines(y, table[f"{value}_low"], table[f"{value}_high"], color=colour)
-        ax.plot(table[value], y, marker, color=colour, markersize=4.5, label=name)
+        ax.plot(table[value], y, marker, color=colour, markersize=4.5, label=name, gid=_NAMED)
     ax.set_yticks(range(len(table)), _names(table, by))
     ax.set(xlabel=title, ylabel=_heading(by), ylim=(len(table) - 0.5, -0.5))
     ax.xaxis.set_major_formatter(_THOUSANDS)
@@ -155,9 +177,41 @@ def estimates(
     return ax
 
 
+def paper_against_ours(
+    table: pd.DataFrame,
+    value: str,
+    by: Sequence[str],
+    *,
+    title: str = SCORE,
+    ax: Axes | None = None,
+) -> Axes:
+    """Our estimate of `value`, with its interval, beside the column `VALUE_paper`."""
+    return estimates(table, {value: "Ours", f"{value}_paper": "Paper"}, by, title=title, ax=ax)
+
+
+@styled
+def distributions(
+    games: pd.DataFrame, by: Sequence[str] = (), value: str = "score", *, ax: Axes | None = None
+) -> Axes:
+    """A histogram of `value` for each group of games, with a triangle at its mean."""
+    ax = axes(ax)
+    edges = np.histogram_bin_edges(games[value], int(np.clip(len(games) ** 0.5, 5, 50)))
+    for name, group, pen in _groups(games, by, label(value)):
+        share = 100 * np.histogram(group[value], edges)[0] / len(group)
+        ax.stairs(share, edges, label=name, gid=_NAMED, linewidth=1.3, **pen)
+        ax.plot(group[value].mean(), 0, "^", color=pen["color"], clip_on=False, zorder=3)
+    ax.set(xlabel=SCORE if value == "score" else label(value), ylabel="Games (%)", ylim=(0, None))
+    ax.xaxis.set_major_formatter(_THOUSANDS)
+    ax.grid(axis="y")
+    if by:
+        _legend(ax, _heading(by))
+    return ax
+
+
 @styled
 def save(ax: Axes, stem: str | PathLike[str]) -> None:
     """Write the figure as STEM.pdf and STEM.png."""
     figure: Any = ax.figure
+    Path(stem).parent.mkdir(parents=True, exist_ok=True)
     figure.savefig(f"{stem}.pdf", metadata={"CreationDate": None})
     figure.savefig(f"{stem}.png")

@@ -1,50 +1,178 @@
-"""Result tables as people read them: each estimate with its interval in one cell."""
+"""Result tables for people: as HTML, Markdown, LaTeX and CSV. Text always stays text."""
 
 import html
+import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
+from .web_files import web
+
 MISSING = "–"
+_LATEX = str.maketrans(
+    {sign: f"\\{sign}" for sign in "&%$#_{}"}
+    | {sign: f"{{{sign}}}" for sign in "[]*-`'"}  # or they join what comes before them
+    | {
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        "\n": " ",
+        MISSING: "--",
+    }
+)
 
 
 def label(column: str) -> str:
-    """A heading from a column's name: `best_paper` becomes `Best (paper)`."""
-    text = column.replace("_paper", " (paper)").replace("_percent", " (%)").replace("_", " ")
-    return text if len(text) == 1 else text[0].upper() + text[1:]
+    """A heading from a column's name: `best_paper` becomes `Best (paper)`. Other text is kept."""
+    if not re.fullmatch(r"[a-z]\w+", column):
+        return column
+    text = re.sub("_percent$", " (%)", re.sub("_paper$", " (paper)", column)).replace("_", " ")
+    return text[0].upper() + text[1:]
 
 
-def _formatted(column: pd.Series, like: pd.Series) -> list[str]:
+def _markdown(text: str) -> str:
+    return re.sub(r"([\\`*_\[\]<>|&$~#])", r"\\\1", text).replace("\n", " ")
+
+
+def _latex(text: str) -> str:
+    return text.translate(_LATEX)
+
+
+def _inert(value: Any) -> Any:
+    """A spreadsheet would run text that starts like a formula."""
+    formula = isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r"))
+    return f"'{value}" if formula else value
+
+
+def to_csv(frame: pd.DataFrame) -> str:
+    frame = frame.copy()
+    for name in frame.select_dtypes(exclude="number").columns:
+        frame[name] = frame[name].map(_inert)
+    return frame.rename(columns=_inert).to_csv(index=False, lineterminator="\n")
+
+
+class Column(NamedTuple):
+    heading: str
+    numeric: bool
+    values: list[str]
+    intervals: list[str]  # empty strings where there is none
+
+    def joined(self, escape: Callable[[str], str] = str) -> list[str]:
+        pairs = zip(self.values, self.intervals, strict=True)
+        return [f"{escape(value)} {interval}".rstrip() for value, interval in pairs]
+
+
+def _column(frame: pd.DataFrame, name: str) -> Column:
     """Large numbers lose their decimals; small ones keep three figures."""
-    if not pd.api.types.is_numeric_dtype(column) or pd.api.types.is_bool_dtype(column):
-        return [MISSING if pd.isna(value) else str(value) for value in column]
-    largest = like.abs().max()
-    whole = pd.api.types.is_integer_dtype(column) or largest > 100
-    spec = ",.0f" if whole else ".1f" if largest >= 10 else ".3g"
-    spec = "d" if column.name == "seed" else spec
-    return [MISSING if pd.isna(value) else format(value, spec) for value in column]
+    values = frame[name]
+    numeric = bool(values.isna().all() or values.dtype.kind in "iuf")
+    spec = ""
+    if numeric and name != "seed":
+        largest = values.astype(float).abs().max()
+        whole = values.dtype.kind in "iu" or largest > 100
+        spec = ",.0f" if whole else ".1f" if largest >= 10 else ".3g"
+    bounds = frame.reindex(columns=[f"{name}_low", f"{name}_high"]).to_numpy(float)
+    return Column(
+        label(name),
+        numeric,
+        [MISSING if pd.isna(value) else format(value, spec) for value in values],
+        ["" if pd.isna(low) else f"[{low:{spec}}, {high:{spec}}]" for low, high in bounds],
+    )
 
 
 @dataclass(frozen=True)
 class Table:
+    """A DataFrame whose `x`, `x_low` and `x_high` show as one estimate with its interval."""
+
     frame: pd.DataFrame
     caption: str = ""
 
-    def cells(self) -> pd.DataFrame:
-        """The table as text, with `x`, `x_low` and `x_high` joined as `x [low, high]`."""
-        frame, columns = self.frame.rename(columns=str), {}
-        bounds = {n: [f"{n}_low", f"{n}_high"] for n in frame.columns if f"{n}_low" in frame}
-        for name in frame.columns.drop([bound for pair in bounds.values() for bound in pair]):
-            parts: Any = (_formatted(frame[n], frame[name]) for n in [name, *bounds.get(name, [])])
-            columns[label(name)] = [
-                f"{value} [{', '.join(limits)}]" if limits and MISSING not in limits else value
-                for value, *limits in zip(*parts, strict=True)
+    def columns(self) -> list[Column]:
+        frame = self.frame.rename(columns=str)
+        if any(frame.index.names):
+            frame = frame.reset_index()
+        bounds = {f"{name}_{end}" for name in frame.columns for end in ("low", "high")}
+        return [_column(frame, name) for name in frame.columns if name not in bounds]
+
+    def to_html(self) -> str:
+        def cell(tag: str, column: Column, text: str, interval: str = "") -> str:
+            kind = ' class="pw-number"' if column.numeric else ""
+            below = f" <small>{interval}</small>" if interval else ""
+            return f"<{tag}{kind}>{html.escape(text)}{below}</{tag}>"
+
+        columns = self.columns()
+        head = "".join(cell("th", column, column.heading) for column in columns)
+        body = "".join(
+            f"<tr>{''.join(cell('td', c, c.values[row], c.intervals[row]) for c in columns)}</tr>"
+            for row in range(len(self.frame))
+        )
+        table = f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
+        return captioned(self.caption, table)
+
+    def to_markdown(self) -> str:
+        columns = [
+            [_markdown(c.heading), "--:" if c.numeric else "---", *c.joined(_markdown)]
+            for c in self.columns()
+        ]
+        rows = "".join(f"| {' | '.join(row)} |\n" for row in zip(*columns, strict=True))
+        return f"{_markdown(self.caption)}\n\n{rows}" if self.caption else rows
+
+    def to_latex(self) -> str:
+        """A float that needs only booktabs. Intervals go below their values, to fit a page."""
+        columns = self.columns()
+        alignment = "".join("r" if column.numeric else "l" for column in columns)
+
+        def line(cells: Sequence[str]) -> str:
+            return " & ".join(cells) + r" \\"
+
+        def heading(column: Column) -> str:
+            text = _latex(column.heading)
+            first, _, last = text.rpartition(" ")
+            return rf"\shortstack[r]{{{first}\\{last}}}" if first and column.numeric else text
+
+        def value(column: Column, row: int) -> str:
+            text = column.values[row]
+            return _latex(text).replace("{-}", "$-$") if column.numeric else _latex(text)
+
+        body = []
+        for row in range(len(self.frame)):
+            body.append(line([value(column, row) for column in columns]))
+            intervals = [column.intervals[row].replace("-", "$-$") for column in columns]
+            if any(intervals):
+                body[-1] += "[-2pt]"
+                body.append(line([text and rf"{{\tiny {text}}}" for text in intervals]))
+        return "\n".join(
+            [
+                r"\begin{table}",
+                r"\centering\footnotesize\setlength{\tabcolsep}{3pt}",
+                *([rf"\caption{{{_latex(self.caption)}}}\smallskip"] if self.caption else []),
+                rf"\begin{{tabular}}{{{alignment}}}",
+                r"\toprule",
+                line([heading(column) for column in columns]),
+                r"\midrule",
+                *body,
+                r"\bottomrule",
+                r"\end{tabular}",
+                "\\end{table}\n",
             ]
-        return pd.DataFrame(columns)
+        )
 
     def _repr_html_(self) -> str:
-        return f"<p><b>{html.escape(self.caption)}</b></p>{self.cells().to_html(index=False)}"
+        return f"<style>{web('results.css')}</style>{self.to_html()}"
 
     def __repr__(self) -> str:
-        return f"{self.caption}\n{self.cells().to_string(index=False)}"
+        columns = self.columns()
+        cells = pd.DataFrame([c.joined() for c in columns], [c.heading for c in columns]).T
+        return f"{self.caption}\n{cells.to_string(index=False)}".lstrip("\n")
+
+
+def captioned(caption: str, content: str) -> str:
+    return (
+        '<figure class="pw-result mathjax_ignore tex2jax_ignore">'
+        f"<figcaption>{html.escape(caption)}</figcaption><div>{content}</div></figure>"
+    )

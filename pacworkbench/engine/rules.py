@@ -36,6 +36,19 @@ class Rules(Settings):
             raise unknown("rules preset", rules, PRESETS)
         return PRESETS[rules.lower()]
 
+    def describe(self) -> str:
+        """Every option in words, after the preset's name if there is one."""
+        parts = [f"{self.pacman_sight} sight"]
+        if self.ghost_sight != self.pacman_sight:
+            parts = [f"Pac-Man's sight {self.pacman_sight}", f"ghosts' sight {self.ghost_sight}"]
+        if {self.pacman_sight, self.ghost_sight} != {"full"}:
+            parts.append(f"{self.sight_limit} steps")
+        if self.first_maze:
+            parts.append(f"from maze {self.first_maze}")
+        parts.append(f"at most {self.tick_limit:,} ticks" if self.tick_limit else "no tick limit")
+        preset = "".join(f"{name}: " for name, rules in PRESETS.items() if rules == self)
+        return preset + ", ".join(parts)
+
 
 RulesLike = Rules | str | Mapping[str, Any]
 RulesField = Annotated[Rules, BeforeValidator(Rules.of)]

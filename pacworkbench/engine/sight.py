@@ -1,9 +1,15 @@
 """The four kinds of sight."""
 
-from .jit import compiled
-from .maze import Maze, manhattan
+from functools import cache
+from typing import Any
+
+import numba
+import numpy as np
+
+from .jit import compiled, entry_point, layout
+from .maze import MAX_NODES, MAZE, Maze, manhattan
 from .moves import DOWN, LEFT, RIGHT, UP
-from .rules import FULL, LINE, RADIUS
+from .rules import FULL, LINE, RADIUS, SIGHTS
 from .state import Character
 
 
@@ -23,3 +29,25 @@ def visible(maze: Maze, sight: int, limit: int, viewer: Character, node: int) ->
     if sight == LINE or span == 0:
         return True
     return viewer.last_move == (UP if dy < 0 else RIGHT if dx > 0 else DOWN if dy > 0 else LEFT)
+
+
+def _mark_visible(maze: Maze, sight: int, limit: int, viewers: Any, seen: Any) -> None:
+    for row in range(len(viewers)):
+        for node in range(maze.node_count):
+            seen[row, node] = visible(maze, sight, limit, viewers[row], node)
+
+
+@cache
+def _compiled_marker() -> Any:
+    maze, viewers = numba.from_dtype(MAZE), numba.from_dtype(layout(Character))[::1]
+    signature = numba.void(maze, numba.int64, numba.int64, viewers, numba.bool_[:, ::1])
+    return entry_point(_mark_visible, signature, "the sight overlay", __name__)
+
+
+def visible_nodes(maze: Any, sight: str, limit: int, nodes: Any, last_moves: Any) -> np.ndarray:
+    """For each viewer's node and last move, a row that says which nodes are visible."""
+    viewers = np.zeros(len(nodes), layout(Character))
+    viewers["node"], viewers["last_move"] = nodes, last_moves
+    seen = np.zeros((len(nodes), MAX_NODES), bool)
+    _compiled_marker()(maze, SIGHTS.index(sight), limit, viewers, seen)
+    return seen

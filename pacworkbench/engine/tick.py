@@ -17,6 +17,7 @@ PILL_POINTS, POWER_PILL_POINTS, GHOST_POINTS, LIFE_POINTS = 10, 50, 200, 800
 EXTRA_LIFE_SCORE = 10_000
 LEVEL_TICKS = 4_000
 MEETING_DISTANCE = 2
+FLASH_TIME = 30  # an edible ghost flashes when it has less time left than this
 REVERSAL_CHANCE = float(np.float32(0.0015))
 
 # Times shrink from level to level, and start again every six.

@@ -1,6 +1,7 @@
 """Each paper's protocol and published figures, with the statistics and files they share."""
 
 from .output import Output
+from .single_run import SingleRun
 from .study import Study
 from .thesis_agents import AgentsStudy
 from .thesis_budget import BudgetStudy
@@ -15,4 +16,4 @@ STUDIES: dict[str, type[Study]] = {
     "thesis_budget": BudgetStudy,
 }
 
-__all__ = ["STUDIES", "AgentsStudy", "BudgetStudy", "GridStudy", "Output", "Study"]
+__all__ = ["STUDIES", "AgentsStudy", "BudgetStudy", "GridStudy", "Output", "SingleRun", "Study"]

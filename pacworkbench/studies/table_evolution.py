@@ -9,9 +9,10 @@ import pydantic
 from tqdm.auto import tqdm
 
 from .. import ga
-from ..arena.games import draw_seeds, play_population
+from ..arena.games import draw_seeds, play, play_population, record
 from ..arena.pairing import PROGRESS_DELAY
-from ..controllers import RuleTable, find
+from ..arena.replay import Replay
+from ..controllers import Controller, RuleTable, find
 from ..controllers.rule_notation import CASES
 from ..engine.moves import MOVES
 from ..errors import Count, InputError, Integer
@@ -41,6 +42,12 @@ def check_size(names: str, tables: int, games_each: int) -> None:
             f"{names} ask for {tables:,} tables and {tables * games_each:,} games at once; "
             f"the limits are {MAX_TABLES:,} and {MAX_BATCH:,}"
         )
+
+
+class TableRun(ga.Evolution):
+    def __init__(self, algorithm: ga.Algorithm, seed: np.random.SeedSequence) -> None:
+        super().__init__(algorithm, SPACE, seed)
+        self.leader_seeds: list[int] = []  # the first game that each of `leaders` was scored on
 
 
 def histories(runs: Sequence[ga.Evolution]) -> pd.DataFrame:
@@ -99,16 +106,50 @@ class TableStudy(Study):
         seeds = [self.game_seeds(Purpose.FRESH, self.fresh_games, r) for r in range(len(genomes))]
         return self.scores(pacman, genomes, np.array(seeds))
 
+    def play_fresh(
+        self, pacman: str, teams: Sequence[Controller | str], games: int
+    ) -> pd.DataFrame:
+        """A row a game: every team on the same fresh seeds."""
+        seeds, frames = self.game_seeds(Purpose.FRESH, games), []
+        for team in teams:
+            frames.append(play(pacman, team, seeds=seeds, rules=self.rules, workers=self.workers))
+            frames[-1].insert(0, "team", find("ghosts", team).name)
+        return pd.concat(frames, ignore_index=True)
+
+    def record(self, pacman: str, ghosts: Controller | str, seed: int) -> Replay:
+        return record(pacman, ghosts, seed, rules=self.rules)
+
+    def fresh_replays(self, pacman: str, ghosts: Controller, games: int) -> Iterator[Replay]:
+        return (self.record(pacman, ghosts, s) for s in self.game_seeds(Purpose.FRESH, games))
+
+    def lucky_and_fresh(self, pacman: str, champion: RuleTable, seed: int) -> list[Replay]:
+        """A champion's game on the seed that made it champion, and one on a fresh seed."""
+        trained, fresh = (
+            RuleTable(champion.genes, f"{champion.name}, {where}")
+            for where in ("in training", "on a fresh seed")
+        )
+        return [self.record(pacman, trained, seed), *self.fresh_replays(pacman, fresh, 1)]
+
+    def champions(self, pacman: str, runs: Sequence[TableRun]) -> pd.DataFrame:
+        """A row for each of `luckiest`: its training score, a seed of that, and a fresh score."""
+        best = [(run, run.best_generation) for run in runs]
+        return pd.DataFrame(
+            {
+                "repeat": range(len(runs)),
+                "training": [run.generations[number].best for run, number in best],
+                "training_seed": [run.leader_seeds[number] for run, number in best],
+                "fresh": self.fresh_scores(pacman, luckiest(runs)),
+            }
+        )
+
     def evolving(
         self, pacman: str, algorithm: ga.Algorithm, repeats: int, games: int, shared_seeds: bool
-    ) -> Iterator[list[ga.Evolution]]:
+    ) -> Iterator[list[TableRun]]:
         """Yield the runs after each generation, without end.
 
         Every generation has new seeds: the same for all its tables if `shared_seeds`.
         """
-        runs = [
-            ga.Evolution(algorithm, SPACE, self.stream(Purpose.BREEDING, r)) for r in range(repeats)
-        ]
+        runs = [TableRun(algorithm, self.stream(Purpose.BREEDING, r)) for r in range(repeats)]
         rngs = [np.random.default_rng(self.stream(Purpose.TRAINING, r)) for r in range(repeats)]
         shape = (algorithm.population, games)
         while True:
@@ -118,8 +159,9 @@ class TableStudy(Study):
                 for rng in rngs
             ]
             fitness = self.scores(pacman, genomes, np.concatenate(seeds))
-            for run, scores in zip(runs, np.split(fitness, repeats), strict=True):
+            for run, scores, played in zip(runs, np.split(fitness, repeats), seeds, strict=True):
                 run.tell(scores)
+                run.leader_seeds.append(int(played[scores.argmin(), 0]))
             yield runs
 
     def evolve(
@@ -131,7 +173,7 @@ class TableStudy(Study):
         repeats: int | None = None,
         games: int | None = None,
         shared_seeds: bool = False,
-    ) -> list[ga.Evolution]:
+    ) -> list[TableRun]:
         """Finished runs, each of `generations + 1` evaluated populations."""
         repeats, games = repeats or self.repeats, games or self.games_per_individual
         steps = self.evolving(pacman, algorithm, repeats, games, shared_seeds)

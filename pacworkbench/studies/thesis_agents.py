@@ -1,17 +1,16 @@
 """Section 5.1 of the thesis: which Pac-Man to evolve against, and how often each gets stuck."""
 
 from dataclasses import dataclass
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 import numpy as np
 import pandas as pd
 import pydantic
 from scipy import ndimage
 
-from ..arena.games import record
 from ..arena.replay import Replay
 from ..controllers import RuleTable, find
-from ..errors import Count, Integer, Probability
+from ..errors import Count, Integer, Probability, unknown
 from ..ga.algorithm import Population
 from .statistics import mean_intervals
 from .study import Purpose, Several
@@ -71,24 +70,24 @@ class AgentsStudy(TableStudy):
             frames = {agent: played[pacman][part] for agent, pacman in controllers.items()}
             return pd.concat(frames, names=["agent"]).reset_index("agent").reset_index(drop=True)
 
-        return AgentsResults(history=gather(0), runs=gather(1))
+        genomes = np.concatenate([played[pacman][2] for pacman in controllers.values()])
+        return AgentsResults(self, gather(0), gather(1), genomes)
 
-    def _run_against(self, pacman: str) -> tuple[pd.DataFrame, pd.DataFrame]:
+    def _run_against(self, pacman: str) -> tuple[Any, Any, Any]:
         algorithm = self.algorithm(self.population, self.crossover_rate, self.mutation_rate)
         runs = self.evolve(pacman, algorithm, self.generations)
-        history = histories(runs)
-        summary = history.groupby("repeat").agg(average=("mean", "mean"), best=("best", "min"))
-        summary["fresh"] = self.fresh_scores(pacman, luckiest(runs))
+        history, summary = histories(runs), self.champions(pacman, runs)
+        summary["average"] = history.groupby("repeat")["mean"].mean()
         summary[["games_stuck_percent", "ticks_stuck_percent"]] = [
             self._stuck(pacman, run.genomes, repeat) for repeat, run in enumerate(runs)
         ]
-        return history, summary.reset_index()
+        return history, summary.rename(columns={"training": "best"}), luckiest(runs)
 
     def _stuck(self, pacman: str, genomes: np.ndarray, repeat: int) -> tuple[float, float]:
         """The percentage of games and of ticks stuck, in one new game against each table."""
         seeds = self.game_seeds(Purpose.CONTROL, len(genomes), repeat)
         replays = (
-            record(pacman, RuleTable(genome), seed, rules=self.rules)
+            self.record(pacman, RuleTable(genome), seed)
             for genome, seed in zip(genomes, seeds, strict=True)
         )
         games = [stuck_ticks(replay, self.stuck_ticks, self.stuck_steps) for replay in replays]
@@ -97,8 +96,10 @@ class AgentsStudy(TableStudy):
 
 @dataclass(frozen=True)
 class AgentsResults:
+    study: AgentsStudy
     history: pd.DataFrame  # a row for each generation of each run
     runs: pd.DataFrame  # a row a run
+    genomes: np.ndarray  # each run's best table
 
     def table(self) -> pd.DataFrame:
         measures = ["average", "best", "fresh", "games_stuck_percent", "ticks_stuck_percent"]
@@ -110,3 +111,16 @@ class AgentsResults:
 
     def curves(self) -> pd.DataFrame:
         return mean_intervals(self.history, ["agent", "generation"], ["best", "mean"])
+
+    def champion(self, agent: str) -> RuleTable:
+        """The table that got the lowest score of all from an agent."""
+        return RuleTable(self.genomes[self._luckiest_run(agent)], "champion")
+
+    def replays(self, agent: str) -> list[Replay]:
+        seed = self.runs["training_seed"][self._luckiest_run(agent)]
+        return self.study.lucky_and_fresh(_agent(agent)[0], self.champion(agent), seed)
+
+    def _luckiest_run(self, agent: str) -> int:
+        if agent not in self.study.agents:
+            raise unknown("agent", agent, self.study.agents)
+        return int(self.runs["best"].where(self.runs["agent"] == agent).argmin())

@@ -8,8 +8,8 @@ import pandas as pd
 import pydantic
 
 from .. import ga
-from ..arena.games import play, record
 from ..arena.pairing import Pairing
+from ..arena.replay import Replay
 from ..controllers import Controller, RuleTable
 from ..errors import Count, Probability
 from ..ga.algorithm import Population
@@ -23,7 +23,6 @@ from .table_evolution import (
     check_size,
     checked_algorithm,
     histories,
-    luckiest,
 )
 
 THESIS_GA, RANDOM_SEARCH, RANDOM_TABLE = "thesis GA", "random search", "random table"
@@ -92,20 +91,15 @@ class BudgetStudy(TableStudy):
 
     def run_controls(self) -> "Controls":
         """The thesis's GA, random search on as many games, and a table that nothing chose."""
-        tables, training = {}, {}
+        frames = []
         for method, (algorithm, generations) in self._thesis_algorithms().items():
             runs = self.evolve(self.pacman, algorithm, generations)
-            tables[method] = luckiest(runs)
-            training[method] = [run.generations[run.best_generation].best for run in runs]
-        rng = np.random.default_rng(self.stream(Purpose.CONTROL))
-        tables[RANDOM_TABLE] = SPACE.sample(rng, self.repeats)
-        frames = [
-            pd.DataFrame({"method": method, "repeat": range(self.repeats)}).assign(
-                training=training.get(method, np.nan), fresh=self.fresh_scores(self.pacman, genomes)
-            )
-            for method, genomes in tables.items()
-        ]
-        return Controls(pd.concat(frames, ignore_index=True))
+            frames.append(self.champions(self.pacman, runs).assign(method=method))
+        tables = SPACE.sample(np.random.default_rng(self.stream(Purpose.CONTROL)), self.repeats)
+        fresh = self.fresh_scores(self.pacman, tables)
+        unchosen = {"method": RANDOM_TABLE, "repeat": range(self.repeats), "fresh": fresh}
+        everything = pd.concat([*frames, pd.DataFrame(unchosen)], ignore_index=True)
+        return Controls(everything[["method", "repeat", "training", "fresh"]])
 
     def run_large(self) -> "LargeRuns":
         """A play-off on seeds of its own picks the champions, so their final score is unbiased."""
@@ -128,14 +122,13 @@ class BudgetStudy(TableStudy):
             for place, (_, repeat, genome) in enumerate(sorted(winners))
         )
         teams: list[Controller | str] = [champion, *others, *self.scripted_teams]
-        games = pd.concat([self._final_games(team) for team in teams], ignore_index=True)
-        return LargeRuns(self, histories(runs), RuleTable(champion.genes, "champion"), games)
-
-    def _final_games(self, team: Controller | str) -> pd.DataFrame:
-        seeds = self.game_seeds(Purpose.FRESH, self.final_games)
-        games = play(self.pacman, team, seeds=seeds, rules=self.rules, workers=self.workers)
-        games.insert(0, "team", team if isinstance(team, str) else team.name)
-        return games
+        return LargeRuns(
+            self,
+            histories(runs),
+            RuleTable(runs[min(winners)[1]].leaders[0], "best of generation 0"),
+            RuleTable(champion.genes, "champion"),
+            self.play_fresh(self.pacman, teams, self.final_games),
+        )
 
 
 @dataclass(frozen=True)
@@ -163,6 +156,7 @@ class Controls:
 class LargeRuns:
     study: BudgetStudy
     history: pd.DataFrame  # a row for each generation of each run
+    ancestor: RuleTable  # the best of the first generation of the champion's run
     champion: RuleTable
     games: pd.DataFrame  # every team's final games, all on the same fresh seeds
 
@@ -180,10 +174,17 @@ class LargeRuns:
     def curves(self) -> pd.DataFrame:
         return mean_intervals(self.history, ["generation"], ["best", "mean"])
 
-    def firings(self, games: int = 200) -> pd.DataFrame:
+    def champion_replays(self, games: int = 1_000) -> list[Replay]:
+        """The first of its final games."""
+        games = min(games, self.study.final_games)
+        return list(self.study.fresh_replays(self.study.pacman, self.champion, games))
+
+    def firings(self, replays: list[Replay]) -> pd.DataFrame:
         """The champion's rules, the most used first."""
-        study = self.study
-        seeds = study.game_seeds(Purpose.FRESH, games)
-        replays = (record(study.pacman, self.champion, seed, rules=study.rules) for seed in seeds)
         rules = self.champion.to_frame(replays).reset_index()
         return rules.sort_values("fired", ascending=False, kind="stable", ignore_index=True)
+
+    def replays(self) -> list[Replay]:
+        """The ancestor and the champion on the same fresh seed."""
+        study, tables = self.study, (self.ancestor, self.champion)
+        return [next(study.fresh_replays(study.pacman, table, 1)) for table in tables]

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pydantic
 
+from ..arena.replay import Replay
 from ..controllers import RuleTable
 from ..errors import Probability
 from ..ga.algorithm import Population
@@ -51,13 +52,8 @@ class GridStudy(TableStudy):
             settings = pd.DataFrame([cell], columns=SETTINGS)
             runs = self.evolve(self.pacman, self.algorithm(*cell[1:]), cell[0])
             genomes.append(luckiest(runs))
-            scores = {
-                "repeat": range(self.repeats),
-                "training": [run.generations[run.best_generation].best for run in runs],
-                "fresh": self.fresh_scores(self.pacman, genomes[-1]),
-            }
             history.append(settings.merge(histories(runs), "cross"))
-            champions.append(settings.merge(pd.DataFrame(scores), "cross"))
+            champions.append(settings.merge(self.champions(self.pacman, runs), "cross"))
         return GridResults(
             self,
             pd.concat(history, ignore_index=True),
@@ -116,6 +112,10 @@ class GridResults:
     def champion(self) -> RuleTable:
         """The table that the thesis would report: the lowest training score of all."""
         return RuleTable(self.genomes[self.champions["training"].argmin()], "champion")
+
+    def replays(self) -> list[Replay]:
+        seed = self.champions["training_seed"].to_numpy()[self.champions["training"].argmin()]
+        return self.study.lucky_and_fresh(self.study.pacman, self.champion, seed)
 
     def _per_run(self, series: Series) -> pd.DataFrame:
         runs = self.history.groupby([*SETTINGS, "repeat"], sort=False)[series]

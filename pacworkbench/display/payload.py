@@ -1,0 +1,112 @@
+"""Replays packed for the browser, once. web/unpack.js reads this.
+
+The bytes are deflated: a header's length (uint32), the JSON header, then the arrays that it
+lists, each padded to four bytes. It is not a stored format, so it may change freely.
+"""
+
+import json
+import zlib
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ..engine.maze import MAX_NODES
+from ..engine.maze_files import standard_mazes
+from ..engine.moves import CHARACTERS, GHOSTS, MOVES, PACMAN
+from ..engine.sight import visible_nodes
+from .board import DARK, GHOST_OUTLINE, RADIUS, board, bodies, looks
+
+if TYPE_CHECKING:
+    from ..arena.replay import Replay
+
+_SEES_EVERYTHING = 0  # the first row of `sightSets`
+
+
+def pack(replays: Sequence["Replay"]) -> bytes:
+    buffers: list[bytes] = []
+
+    def store(values: Any, dtype: str, *, delta: bool = False) -> dict[str, Any]:
+        """Differences between neighbours compress far better than nodes or scores do."""
+        values = np.asarray(values).astype(dtype).ravel()
+        raw = (np.diff(values, prepend=values.dtype.type(0)) if delta else values).tobytes()
+        entry = {"type": dtype, "start": sum(map(len, buffers)), "length": len(values)}
+        buffers.append(raw + bytes(-len(raw) % 4))
+        return entry | {"delta": delta}
+
+    mazes = np.unique(np.concatenate([replay.states["maze"] for replay in replays])).tolist()
+    header = {
+        "palette": DARK,
+        "radius": RADIUS,
+        "ghostOutline": GHOST_OUTLINE,
+        "characters": CHARACTERS,
+        "sightBytes": MAX_NODES // 8,
+        "boards": {number: board(number)._asdict() for number in mazes},
+        "games": [_game(replay, store) for replay in replays],
+    }
+    text = json.dumps(header, default=np.ndarray.tolist, separators=(",", ":")).encode()
+    text += b" " * (-len(text) % 4)
+    return zlib.compress(b"".join([len(text).to_bytes(4, "little"), text, *buffers]), 4)
+
+
+def _game(replay: "Replay", store: Any) -> dict[str, Any]:
+    """Arrays of characters hold all of one character's ticks, then the next one's."""
+    states = replay.states
+    characters = bodies(states)
+    ticks = np.arange(1, len(states) + 1)
+    arrays = {
+        "maze": store(states["maze"], "u1"),
+        "score": store(states["score"], "<i4", delta=True),
+        "lives": store(states["lives"], "u1"),
+        "level": store(states["level"], "<u2"),
+        "pills": store(np.ascontiguousarray(states["pills"]).view("u1"), "u1"),
+        "node": store(characters["node"].T, "<u2", delta=True),
+        "move": store(characters["last_move"].T, "u1"),
+        "look": store(looks(characters).T, "u1"),
+        "reason": store(replay.reasons.T, "<i2"),
+    }
+    for name, (values, dtype) in _messages(replay.messages).items():
+        arrays[name] = store(values, dtype, delta=dtype == "<i4")
+    if replay.setup:
+        rows, sets = _sight(replay, characters)
+        arrays |= {"sightRow": store(rows.T, "<u2", delta=True), "sightSets": store(sets, "u1")}
+    return {
+        "title": replay.title,
+        "conditions": replay.conditions,
+        "ticks": len(states),
+        "explanations": replay.explanations,
+        "events": {
+            "death": ticks[states["pacman"]["eaten"]],
+            "power": ticks[states["power_pill_eaten"]],
+            "ghost": ticks[states["ghosts"]["eaten"].any(axis=1)],
+        },
+        "arrays": arrays,
+    }
+
+
+def _messages(messages: np.ndarray) -> dict[str, tuple[np.ndarray, str]]:
+    """In order of sending."""
+    sent, read, sender, recipient, *_ = messages[messages[:, 0].argsort(kind="stable")].T
+    return {
+        "messageSent": (sent, "<i4"),
+        "messageTakes": (read - sent, "u1"),
+        "messageRoute": (sender * GHOSTS + recipient, "u1"),
+    }
+
+
+def _sight(replay: "Replay", characters: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct sets of visible nodes, as bits, and [tick, character] which one applies."""
+    assert replay.setup
+    rules, mazes = replay.setup.rules, standard_mazes()
+    sights = np.array([rules.ghost_sight] * PACMAN + [rules.pacman_sight])
+    rows = np.full(characters.shape, _SEES_EVERYTHING)
+    sets = [np.full((1, MAX_NODES // 8), 255, np.uint8)]
+    for sight in sorted(set(sights) - {"full"}):
+        viewpoints = characters["node"] * MOVES + characters["last_move"] * (sight == "forward")
+        for number in np.unique(replay.states["maze"]):
+            chosen = np.outer(replay.states["maze"] == number, sights == sight)
+            distinct, row = np.unique(viewpoints[chosen], return_inverse=True)
+            rows[chosen] = sum(map(len, sets)) + row
+            seen = visible_nodes(mazes[number], sight, rules.sight_limit, *divmod(distinct, MOVES))
+            sets.append(np.packbits(seen, axis=1, bitorder="little"))
+    return rows, np.concatenate(sets)

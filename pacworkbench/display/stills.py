@@ -1,0 +1,222 @@
+"""The game drawn with Matplotlib: stills, GIFs and heat maps of the maze."""
+
+import io
+from collections.abc import Iterable, Sequence
+from os import PathLike
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.collections import EllipseCollection, PolyCollection
+from matplotlib.colors import PowerNorm
+from matplotlib.figure import Figure
+from matplotlib.patches import PathPatch
+from matplotlib.path import Path
+from PIL import Image
+
+from ..engine.maze import TILE
+from ..engine.maze_files import standard_mazes, unpack_pills
+from ..engine.moves import GHOSTS, LEFT, PACMAN
+from ..errors import InputError, unknown
+from .board import DARK, GHOST_OUTLINE, LIGHT, RADIUS, board, bodies, looks
+from .style import axes, styled
+
+if TYPE_CHECKING:
+    from ..arena.replay import Replay
+
+MAX_GIF_FRAMES = 3_000
+_HEADINGS = np.array([(0, -1), (1, 0), (0, 1), (-1, 0), (0, 0)])
+_CIRCLE = np.column_stack([f(np.linspace(0, 2 * np.pi, 17)) for f in (np.cos, np.sin)])
+_SIZE = (4.0, 4.95)  # inches
+
+
+def _draw_maze(ax: Axes, number: int, palette: dict[str, Any]) -> None:
+    left, top, right, bottom = board(number).bounds
+    outlines = (Path(np.vstack([wall, wall[:1]]), closed=True) for wall in board(number).walls)
+    walls = Path.make_compound_path(*outlines)
+    ax.add_artist(PathPatch(walls, fc=palette["wall"], ec=palette["edge"], lw=0.9, zorder=0))
+    ax.set(xlim=(left - 1, right + 1), ylim=(bottom + 1, top - 1), aspect="equal")
+    ax.set(facecolor=palette["floor"], xticks=[], yticks=[])
+    ax.spines[:].set_visible(False)
+
+
+def _discs(ax: Axes, centres: np.ndarray, diameters: Any, **style: Any) -> EllipseCollection:
+    place: Any = {"units": "xy", "offsets": centres, "offset_transform": ax.transData}
+    discs = EllipseCollection(diameters, diameters, 0, linewidths=0, **place, **style)
+    ax.add_collection(discs, autolim=False)
+    return discs
+
+
+def _sprites(replay: "Replay", tick: int, palette: dict[str, Any]) -> list[tuple[Any, str]]:
+    """Polygons and their colours."""
+    state = replay.states[tick - 1]
+    shapes, characters = board(state["maze"]), bodies(replay.states[tick - 1 : tick])[0]
+    colours = [palette["characters"][look] for look in looks(characters)]
+    gape = 0.15 + 0.2 * abs(tick % 6 - 3)
+    facing = min(characters["last_move"][PACMAN], LEFT) * np.pi / 2 - np.pi / 2
+    jaw = facing + np.linspace(gape, 2 * np.pi - gape, 32)
+    outline = np.vstack([(0, 0), np.column_stack([np.cos(jaw), np.sin(jaw)])])
+    sprites = [(shapes.nodes[characters["node"][PACMAN]] + RADIUS * outline, colours[PACMAN])]
+    for number, ghost in enumerate(characters[:GHOSTS]):
+        centre = shapes.seats[number] if ghost["lair_time"] else shapes.nodes[ghost["node"]]
+        sprites.append((centre + GHOST_OUTLINE, colours[number]))
+        for eye in centre + np.array([(-1.1, -0.6), (1.1, -0.6)]):
+            gaze = eye + 0.4 * _HEADINGS[ghost["last_move"]]
+            sprites += [(eye + 0.9 * _CIRCLE, "white"), (gaze + 0.45 * _CIRCLE, DARK["wall"])]
+    return sprites
+
+
+def _draw_tick(ax: Axes, replay: "Replay", tick: int, palette: dict[str, Any]) -> list[Any]:
+    """Draw what changes from tick to tick, and return those artists."""
+    state = replay.states[tick - 1]
+    shapes = board(state["maze"])
+    left = unpack_pills(state["pills"]).nonzero()[0]
+    sizes = np.where(left < shapes.ordinary_pills, 1.1, 3.4)
+    polygons, colours = zip(*_sprites(replay, tick, palette), strict=True)
+    status = f"Score {state['score']:,}    Lives {state['lives']}    Level {state['level'] + 1}"
+    text: Any = {"transform": ax.transAxes, "color": palette["text"], "va": "bottom", "size": 9}
+    return [
+        _discs(ax, shapes.nodes[shapes.pill_nodes[left]], sizes, color=palette["pill"]),
+        ax.add_collection(PolyCollection(polygons, fc=colours, lw=0), autolim=False),
+        ax.text(0.01, 1.005, status, **text),
+        ax.text(0.99, 1.005, f"Tick {tick:,}", ha="right", **text),
+    ]
+
+
+def _draw_setting(ax: Axes, replay: "Replay", tick: int, palette: dict[str, Any]) -> None:
+    _draw_maze(ax, replay.states["maze"][tick - 1], palette)
+    text: Any = {"color": palette["text"], "parse_math": False}
+    ax.set_title(replay.title, pad=17, size=10, weight="bold", **text)
+    ax.set_xlabel(replay.conditions.replace("; ", "\n"), size=7, **text)
+
+
+def _check_tick(replay: "Replay", name: str, tick: Any, least: int = 1) -> int:
+    if not isinstance(tick, int | np.integer) or not least <= tick <= len(replay):
+        raise InputError(
+            f"{name} should be a whole number from {least} to {len(replay)}, not {tick!r}"
+        )
+    return int(tick)
+
+
+@styled
+def still(
+    replay: "Replay", tick: int | None = None, *, dark: bool = False, ax: Axes | None = None
+) -> Axes:
+    tick = _check_tick(replay, "tick", len(replay) if tick is None else tick)
+    palette, own_figure = DARK if dark else LIGHT, ax is None
+    ax = axes(ax, _SIZE)
+    if own_figure:
+        ax.figure.set(facecolor=palette["floor"])
+    else:  # its text lies outside the axes, on the caller's figure
+        palette = palette | {"text": LIGHT["text"]}
+    _draw_setting(ax, replay, tick, palette)
+    _draw_tick(ax, replay, tick, palette)
+    return ax
+
+
+def _screen(count: int, dpi: int) -> tuple[FigureCanvasAgg, list[Axes]]:
+    """Dark axes side by side, out of pyplot's sight, so safe on any thread."""
+    figure = Figure((count * _SIZE[0], _SIZE[1]), dpi, facecolor=DARK["floor"])
+    figure.set_layout_engine("none")
+    places = [((n + 0.02) / count, 0.065, 0.96 / count, 0.84) for n in range(count)]
+    return FigureCanvasAgg(figure), [figure.add_axes(place) for place in places]
+
+
+def png(replays: Sequence["Replay"], tick: int) -> bytes:
+    """The picture that stands in for the player where scripts do not run."""
+    canvas, panels = _screen(len(replays), dpi=100)
+    for ax, replay in zip(panels, replays, strict=True):
+        _draw_setting(ax, replay, min(tick, len(replay)), DARK)
+        _draw_tick(ax, replay, min(tick, len(replay)), DARK)
+    canvas.print_png(file := io.BytesIO())
+    return file.getvalue()
+
+
+def write_gif(
+    replay: "Replay", path: str | PathLike[str], start: int, stop: int | None, step: int | None
+) -> None:
+    start = _check_tick(replay, "start", start)
+    stop = _check_tick(replay, "stop", len(replay) if stop is None else stop, start)
+    step = (
+        max(2, (stop - start) // 1_000 + 1) if step is None else _check_tick(replay, "step", step)
+    )
+    ticks = range(start, stop + 1, step)
+    if len(ticks) > MAX_GIF_FRAMES:
+        raise InputError(f"step: {len(ticks):,} frames are over the limit of {MAX_GIF_FRAMES:,}")
+    canvas, (ax,) = _screen(1, dpi=100)
+    frames, maze, colours = [], None, _gif_colours()
+    for tick in ticks:
+        if maze != (maze := replay.states["maze"][tick - 1]):
+            ax.clear()
+            _draw_setting(ax, replay, tick, DARK)
+            canvas.draw()
+            background = canvas.copy_from_bbox(canvas.figure.bbox)
+        canvas.restore_region(background)
+        for artist in _draw_tick(ax, replay, tick, DARK):
+            ax.draw_artist(artist)
+            artist.remove()
+        picture = Image.fromarray(np.asarray(canvas.buffer_rgba())[..., :3])
+        frames.append(picture.quantize(palette=colours, dither=Image.Dither.NONE))
+    duration = 40 * min(step, 2)  # the game's own 25 ticks a second, or faster
+    frames[0].save(path, "GIF", save_all=True, append_images=frames[1:], duration=duration, loop=0)
+
+
+def _gif_colours() -> Image.Image:
+    """Each colour of the dark palette, faded by steps into the floor for smooth edges."""
+    names = [DARK[part] for part in ("floor", "wall", "edge", "pill", "text")] + DARK["characters"]
+    rgb = np.array([list(bytes.fromhex(name[1:])) for name in names])
+    shades = np.linspace(rgb[0], rgb, 12).round().astype(np.uint8)
+    image = Image.new("P", (1, 1))
+    image.putpalette(shades.tobytes())
+    return image
+
+
+def tile_counts(
+    replays: Iterable["Replay"], what: Literal["visits", "deaths"], maze: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """The tiles of a maze, as x and y, and Pac-Man's ticks or deaths on each, per game."""
+    if what not in ("visits", "deaths"):
+        raise unknown("heat map", what, ("visits", "deaths"))
+    if maze not in range(len(standard_mazes())):
+        raise InputError(f"maze should be from 0 to {len(standard_mazes()) - 1}, not {maze!r}")
+    nodes = board(maze).nodes[:-1]
+    counts, games = np.zeros(len(nodes)), 0
+    for games, replay in enumerate(replays, 1):  # noqa: B007
+        states = replay.states
+        if what == "deaths":  # a death puts her back at the start, so look one tick earlier
+            states = states[:-1][states["pacman"]["eaten"][1:]]
+        visited = states["pacman"]["node"][states["maze"] == maze]
+        counts += np.bincount(visited, minlength=len(nodes))
+    if not games:
+        raise InputError("replays: there are none; a generator can be used only once")
+    # Round along the corridor only, since some lie off the tile grid.
+    level = standard_mazes()[maze]["nodes"]["exits"][: len(nodes)] & 0b1010 != 0
+    upright = standard_mazes()[maze]["nodes"]["exits"][: len(nodes)] & 0b0101 != 0
+    along = np.column_stack([level, upright])
+    tiles, tile_of = np.unique(
+        np.where(along, (nodes + TILE // 2) // TILE * TILE, nodes), axis=0, return_inverse=True
+    )
+    return tiles, np.bincount(tile_of, counts) / games
+
+
+@styled
+def maze_heat_map(
+    replays: Iterable["Replay"],
+    what: Literal["visits", "deaths"] = "visits",
+    *,
+    maze: int = 0,
+    ax: Axes | None = None,
+) -> Axes:
+    """Where in one maze Pac-Man spends her time, or where she dies. Empty tiles stay white."""
+    tiles, counts = tile_counts(replays, what, maze)
+    ax = axes(ax, (4.7, 4.3))
+    _draw_maze(ax, maze, LIGHT)
+    square = 2.05 * np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
+    norm = PowerNorm(0.5, 0, counts.max() or 1)  # a square root, or one hot spot hides the rest
+    cells = PolyCollection(tiles[counts > 0, None] + square, cmap="YlOrRd", norm=norm, lw=0)
+    cells.set_array(counts[counts > 0])
+    ax.add_collection(cells, autolim=False)
+    label = f"{'Ticks' if what == 'visits' else 'Deaths'} on the tile, per game"
+    ax.figure.colorbar(cells, ax=ax, label=label, shrink=0.8).outline.set_visible(False)
+    return ax

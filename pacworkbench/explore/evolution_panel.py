@@ -1,0 +1,163 @@
+"""Controls for the GA, a live curve, and a replay of any generation's best."""
+
+import html
+import threading
+import time
+from typing import Any
+
+import ipywidgets as widgets
+
+from .. import ga
+from ..controllers import REGISTRY
+from ..display.player import Player
+from ..display.tables import Table, label
+from ..engine.rules import PRESETS
+from ..errors import InputError
+from ..studies.single_run import RunResults, SingleRun
+from .live_curve import live_curve
+
+_REDRAW_EVERY = 0.1  # seconds
+_CHOICES = {
+    "pacman": list(REGISTRY["pacman"]),
+    "rules": list(PRESETS),
+    "selection": ["tournament", "inverse_proportional"],
+    "crossover": [operator.__name__ for operator in ga.crossover.OPERATORS],
+    "mutation": ["uniform", "in_order", "one_gene"],
+}
+_ORDER = (
+    *("pacman", "rules", "generations", "population", "games_per_individual", "selection"),
+    *("crossover", "crossover_rate", "mutation", "mutation_rate", "elites", "seed"),
+)
+
+
+def _control(name: str, value: Any) -> Any:
+    options = {
+        "value": value,
+        "description": "Pac-Man" if name == "pacman" else label(name),
+        "style": {"description_width": "135px"},
+        "layout": {"width": "300px"},
+    }
+    if name in _CHOICES:
+        return widgets.Dropdown(options=_CHOICES[name], **options)
+    return (
+        widgets.FloatText(step=0.005, **options) if "rate" in name else widgets.IntText(**options)
+    )
+
+
+class EvolutionPanel(widgets.VBox):
+    """Evolves the ghosts' rule table. Keywords set the controls; `results` holds the last run."""
+
+    def __init__(self, **settings: Any) -> None:
+        values = dict(SingleRun(**settings)) | {"rules": settings.get("rules", "cig2017")}
+        for name, value in settings.items():
+            if name not in _ORDER or value not in _CHOICES.get(name, [value]):
+                raise InputError(f"{name}: the panel cannot show {value!r}; use SingleRun for that")
+        self.controls = {name: _control(name, values[name]) for name in _ORDER}
+        self.results: RunResults | None = None
+        self.player: Player | None = None
+        self._thread = threading.Thread()
+        self._stopping = threading.Event()
+
+        self._run = widgets.Button(description="Run", icon="play", button_style="primary")
+        self._stop = widgets.Button(description="Stop", icon="stop", disabled=True)
+        self._run.on_click(lambda _: self.start())
+        self._stop.on_click(lambda _: self.stop())
+        self.status = widgets.HTML("Lower scores are better for the ghosts.")
+        self._curve = widgets.HTML(live_curve(None, values["generations"]))
+        self.generation = widgets.IntSlider(
+            description="Watch generation",
+            max=0,
+            disabled=True,
+            continuous_update=False,
+            style={"description_width": "initial"},
+            layout={"width": "98%"},
+        )
+        self.generation.observe(self._pick, "value")
+        self._scores, self._screen = widgets.HTML(), widgets.VBox()
+
+        buttons = widgets.HBox([self._run, self._stop])
+        left = widgets.VBox([*self.controls.values(), buttons], layout={"flex": "none"})
+        right = widgets.VBox(
+            [self._curve, self.status, self.generation, self._scores],
+            layout={"flex": "1 1 320px", "max_width": "520px"},
+        )
+        top = widgets.Box([left, right], layout={"flex_flow": "row wrap", "grid_gap": "0 20px"})
+        super().__init__([top, self._screen])
+
+    def start(self) -> None:
+        """Begin a run with the controls' values. The notebook stays free meanwhile."""
+        if self._thread.is_alive():
+            return
+        try:
+            study = SingleRun(**{name: control.value for name, control in self.controls.items()})
+        except InputError as error:
+            return self._complain(error)
+        self._stopping.clear()
+        self._set_running(True)
+        self._scores.value, self._screen.children = "", []
+        self._curve.value = live_curve(None, study.generations)
+        self.status.value = "Starting. The first run compiles for a few seconds."
+        self._thread = threading.Thread(target=self._evolve, args=[study], daemon=True)
+        self._thread.start()
+
+    def stop(self) -> None:
+        """End the run after the generation under way, keeping what it has done."""
+        self._stopping.set()
+
+    def wait(self) -> RunResults | None:
+        """Block until the run has ended."""
+        if self._thread.is_alive():
+            self._thread.join()
+        return self.results
+
+    def _evolve(self, study: SingleRun) -> None:
+        try:
+            drawn = 0.0
+            for self.results in study.steps():
+                done = len(self.results.run.generations) - 1
+                if time.monotonic() - drawn > _REDRAW_EVERY:
+                    self._curve.value = live_curve(self.results.history, study.generations)
+                    self.status.value = f"Generation {done} of {study.generations}"
+                    drawn = time.monotonic()
+                if self._stopping.is_set():
+                    break
+            self.generation.max = self.generation.value = done
+            self._watch()
+            verb = "Finished" if done == study.generations else "Stopped"
+            self.status.value = f"{verb} at generation {done}."
+            self.generation.disabled = False
+        except Exception as error:  # a thread has no cell to show it in
+            self._complain(error)
+            raise
+        finally:
+            self._set_running(False)
+
+    def _pick(self, change: object) -> None:
+        if not self.generation.disabled:  # else the run itself is moving the slider
+            self._watch()
+
+    def _watch(self) -> None:
+        """Everything shown comes from the run's own settings, whatever the controls say now."""
+        results, generation = self.results, self.generation.value
+        assert results
+        self._curve.value = live_curve(results.history, results.study.generations, generation)
+        picked = sorted({0, generation})
+        scores = results.compare(*map(results.best, picked))
+        scores.columns = scores.columns.str.replace("score", "on_fresh_seeds")
+        scores.insert(1, "in_training", results.history["best"][picked].to_numpy())
+        self._scores.value = Table(scores)._repr_html_()
+        replays = results.replays(generation)[-len(picked) :]
+        if self.player:
+            self.player.show(*replays)
+        else:
+            self.player = Player(*replays)
+        self._screen.children = [self.player]
+
+    def _set_running(self, running: bool) -> None:
+        for control in (*self.controls.values(), self._run):
+            control.disabled = running
+        self._stop.disabled = not running
+        self.generation.disabled |= running
+
+    def _complain(self, error: Exception) -> None:
+        self.status.value = f'<b style="color:#D55E00">{html.escape(str(error))}</b>'

@@ -1,0 +1,248 @@
+"""The player and the panels, in real JupyterLab and in saved pages."""
+
+import base64
+import io
+import re
+import shutil
+
+import numpy as np
+import pytest
+from browser import Notebook, chromium, jupyterlab, watched_page
+from conftest import ODD_NAME, ROOT
+from PIL import Image
+from playwright.sync_api import expect
+
+import pacworkbench as pw
+from pacworkbench.display.board import DARK, board
+from pacworkbench.studies.report import write_report
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("lab")
+
+
+@pytest.fixture(scope="module")
+def server(browser, folder):
+    with jupyterlab(folder) as server:
+        yield server
+
+
+@pytest.fixture
+def page(browser):
+    with watched_page(browser, device_scale_factor=2) as page:
+        yield page
+
+
+@pytest.fixture
+def open_offline(browser, tmp_path):
+    with watched_page(browser, offline=True) as page:
+        requests = []
+        page.on("request", lambda request: requests.append(request.url))
+
+        def open_page(html):
+            (tmp_path / "page.html").write_text(html, "utf-8")
+            page.goto((tmp_path / "page.html").as_uri())
+            return page
+
+        yield open_page
+        assert all(url.startswith(("data:", (tmp_path / "page.html").as_uri())) for url in requests)
+
+
+def expect_tick(player, tick):
+    expect(player.locator(".pw-clock")).to_contain_text(f"Tick {tick:,} /")
+
+
+def picture(canvas):
+    data = canvas.evaluate("(canvas) => canvas.toDataURL()").partition(",")[2]
+    return np.asarray(Image.open(io.BytesIO(base64.b64decode(data))))
+
+
+def colour_at(canvas, x, y):
+    """The colour drawn at a place in the maze; None for the bare floor."""
+    pixels, (left, top, right, _) = picture(canvas), board(0).bounds
+    scale = pixels.shape[1] / (right - left + 2)
+    *rgb, alpha = pixels[int((y - top + 1) * scale), int((x - left + 1) * scale)]
+    return f"#{bytes(rgb).hex().upper()}" if alpha else None
+
+
+def plays(player):
+    player.get_by_label("Play", exact=True).click()
+    expect(player.locator(".pw-clock")).to_contain_text(re.compile(r"Tick \d\d"))
+    player.get_by_label("Pause").click()
+    return int(player.get_by_label("Tick").input_value())
+
+
+def test_the_widget_in_jupyterlab(page, server, folder):
+    table = pw.RuleTable(pw.RuleTable.random(1).genes, ODD_NAME)
+    ticks = pw.record("po_pacman", table, 3).to_frame().set_index("tick")
+    code = f"table = pw.RuleTable(pw.RuleTable.random(1).genes, {ODD_NAME!r})"
+    cells = ["import pacworkbench as pw", code, "replay = pw.record('po_pacman', table, 3)\nreplay"]
+    notebook = Notebook.create(page, server, folder / "widget.ipynb", *cells)
+    notebook.run_all()
+    player = page.locator(".pw-player")
+    canvas = player.locator("canvas")
+    expect(player.locator(".pw-title")).to_have_text(f"po_pacman vs {ODD_NAME}")
+    expect(player.locator(".pw-conditions")).to_have_text(re.compile("cig2017: line sight.*seed 3"))
+    assert picture(canvas).shape[1] == 2 * canvas.evaluate("(c) => c.clientWidth")
+
+    notebook.await_python("replay.tick", plays(player))
+    notebook.python("replay.tick = 70")
+    expect_tick(player, 70)
+    expect(player.locator(".pw-score")).to_have_text(str(ticks.score[70]))
+    assert colour_at(canvas, ticks.blinky_x[70], ticks.blinky_y[70] + 1) == DARK["characters"][0]
+
+    player.get_by_label("Tick").fill("200")
+    notebook.await_python("replay.tick", 200)
+    canvas.click()
+    keys = [("ArrowRight", 201), ("Shift+ArrowLeft", 176), ("End", len(ticks)), ("Home", 1)]
+    first_event = min(ticks.power_pill_eaten.idxmax(), ticks.pacman_eaten.idxmax() - 1)
+    for key, tick in [*keys, ("n", first_event), ("p", 1)]:
+        page.keyboard.press(key)
+        expect_tick(player, tick)
+    page.keyboard.press("ArrowUp")
+    notebook.await_python("replay.player.speed", 2.0)
+    page.keyboard.press("Space")
+    notebook.await_python("replay.tick > 10", True)  # it reports while it plays
+    page.keyboard.press("Space")
+    player.locator(".pw-death").first.click()
+    player.get_by_label("Step forward").click()
+    expect(player.locator(".pw-lives")).to_have_text("2")
+    player.get_by_label("Step back").click()
+    expect(player.locator(".pw-lives")).to_have_text("3")
+
+    notebook.python("replay.player.sight = 'Inky'")
+    expect(player.get_by_label("Sight")).to_have_value("inky")
+    light = player.evaluate("(p) => getComputedStyle(p).color")
+    notebook.command("apputils:change-theme", theme="JupyterLab Dark")
+    expect(player).not_to_have_css("color", light)
+
+
+def test_the_panel_runs_and_stops(page, server, folder):
+    code = (
+        "panel = EvolutionPanel(generations=50_000, population=10, games_per_individual=1)\npanel"
+    )
+    cells = ["from pacworkbench.explore import EvolutionPanel", code]
+    notebook = Notebook.create(page, server, folder / "panel.ipynb", *cells)
+    notebook.run_all()
+    output = page.locator(".jp-OutputArea-output")
+    run, stop = (output.get_by_role("button", name=name) for name in ("Run", "Stop"))
+
+    output.get_by_label("Mutation rate").fill("1.5")
+    output.get_by_label("Mutation rate").press("Tab")
+    run.click()
+    expect(output).to_contain_text("mutation_rate: should be less than or equal to 1")
+    output.get_by_label("Mutation rate").fill("0.01")
+    output.get_by_label("Mutation rate").press("Tab")
+    run.click()
+    expect(output).to_contain_text(re.compile(r"Generation \d\d+ of 50000"))
+    expect(output.locator("polyline")).to_have_count(2)
+    stop.click()
+    expect(output).to_contain_text("Stopped at generation")
+    last = int(notebook.python("print(panel.wait().history.generation.max())"))
+    assert 10 <= last < 50_000
+    titles = [f"po_pacman vs best of generation {n}" for n in (0, last)]
+    expect(output.locator(".pw-title")).to_have_text(titles)
+
+    # Changing the controls afterwards must not change what the replay is played under.
+    output.get_by_label("Pac-Man", exact=True).select_option("random")
+    output.get_by_label("Rules").select_option("classic")
+    output.locator(".noUi-handle").press("ArrowLeft")
+    expect(output.locator(".pw-title").last).to_have_text(
+        f"po_pacman vs best of generation {last - 1}"
+    )
+    expect(output.locator(".pw-conditions").last).to_contain_text("cig2017")
+    score = int(float(notebook.python(f"print(panel.results.history.best[{last - 1}])")))
+    output.locator(".pw-player").press("End")
+    expect(output.locator(".pw-score").last).to_have_text(f"{score:,}")
+
+
+def test_the_tour(page, server, folder):
+    shutil.copy(ROOT / "notebooks/tour.ipynb", folder)
+    Notebook(page, server, "tour.ipynb").run_all()
+    expect(page.locator(".pw-player")).to_have_count(3)  # the last is the run browser's
+    expect(page.locator(".jp-OutputArea-output").last).to_contain_text("The tour's evolved ghosts")
+    expect(page.locator("[data-mime-type='application/vnd.jupyter.error']")).to_have_count(0)
+    assert (folder / "outputs/tour/game.gif").exists()
+
+
+def test_a_saved_page_draws_what_happened(open_offline):
+    replay = pw.record("po_pacman", "po_comm", 3)
+    ticks = replay.to_frame().set_index("tick")
+    player = open_offline(replay.to_html()).locator(".pw-player")
+    canvas, slider = player.locator("canvas"), player.get_by_label("Tick")
+    assert plays(player) >= 10
+    marks = [player.locator(f".pw-{kind}").count() for kind in ("death", "power", "ghost")]
+    eaten = ticks.filter(regex="(blinky|pinky|inky|sue)_eaten").any(axis=1)
+    assert marks == [3, ticks.power_pill_eaten.sum(), eaten.sum()]
+
+    for time, look in [(100, 5), (22, 6), (17, 5)]:  # edible, flashing, and between flashes
+        tick = ticks.index[ticks.blinky_edible_time == time][0]
+        slider.fill(str(tick))
+        place = ticks.blinky_x[tick], ticks.blinky_y[tick] - 2
+        assert colour_at(canvas, *place) == DARK["characters"][look]
+
+    tick = ticks.pill_eaten.idxmax()
+    pill = ticks.pacman_x[tick], ticks.pacman_y[tick]
+    slider.fill("1")
+    assert colour_at(canvas, *pill) == DARK["pill"]
+    slider.fill(str(tick + 20))
+    assert colour_at(canvas, *pill) is None
+
+
+def test_overlays(open_offline):
+    replay = pw.record("po_pacman", "po_comm", 3)
+    player = open_offline(replay.to_html()).locator(".pw-player")
+    canvas, slider = player.locator("canvas"), player.get_by_label("Tick")
+    player.get_by_label("Sight").select_option("pacman")
+    lit = [colour_at(canvas, x, y) is not None for x, y in [(10, 92), (98, 92), (54, 116)]]
+    assert lit == [True, True, False]  # her own row, but not the one below
+    player.get_by_label("Sight").select_option("")
+
+    def changes(overlay, tick):
+        slider.fill(str(tick))
+        before = picture(canvas)
+        player.get_by_label(overlay).check()
+        after = picture(canvas)
+        player.get_by_label(overlay).uncheck()
+        return (before != after).any()
+
+    sent = replay.messages[0, 0]
+    assert changes("Messages", sent + 1) and not changes("Messages", sent)
+    assert changes("Trails", 30) and not changes("Trails", 1)
+
+
+def test_side_by_side_with_the_rule_that_fired(open_offline):
+    table = pw.RuleTable.random(1)
+    short, long = pw.record("random", "po", 3), pw.record("po_pacman", table, 3)
+    index = np.flatnonzero((long.reasons[:, 1] >= 0) & (long.reasons[:, 1] < 225))[3]
+    rule = table.to_frame().loc[long.reasons[index, 1]]
+    player = open_offline(pw.watch(short, long, tick=index + 1).to_html()).locator(".pw-player")
+    pinky = player.locator(".pw-screen").last.locator(".pw-why > div", has_text="Pinky")
+    expect(pinky).to_have_text("Pinky{{{},{},{},{};{}}}".format(*rule))
+    player.press("End")
+    expect(player.locator(".pw-score")).to_have_text([f"{r.score:,}" for r in (short, long)])
+    player.get_by_label("Why").uncheck()
+    expect(pinky).to_be_hidden()
+
+
+def test_the_report_plays_offline(open_offline, odd_run):
+    page = open_offline(write_report(odd_run.parent).read_text("utf-8"))
+    expect(page.locator("h2")).to_have_text(ODD_NAME)
+    expect(page.locator(".pw-title")).to_have_text(f"po_pacman vs {ODD_NAME}")
+    expect(page.get_by_role("cell", name=ODD_NAME, exact=True)).to_be_visible()
+    expect(page.locator("figcaption", has_text=ODD_NAME)).to_have_count(3)
+    assert page.get_by_alt_text(ODD_NAME).evaluate("(image) => image.naturalWidth") > 500
+    assert plays(page.locator(".pw-player")) >= 10
+
+
+def test_without_scripts_a_page_shows_a_still(browser):
+    with watched_page(browser, java_script_enabled=False) as page:
+        page.set_content(pw.record("random", "po", 1).to_html())
+        expect(page.get_by_alt_text("random vs po")).to_be_visible()
