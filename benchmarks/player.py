@@ -35,9 +35,7 @@ def time_in_lab(notebook: Notebook) -> None:
     sent = (
         "len(replay.player.data) + len(replay.player._esm) + len(str(replay._repr_mimebundle_()))"
     )
-    print(
-        f"sent, with the script and the still: {int(notebook.python(f'print({sent})')) / 1e3:.0f} kB"
-    )
+    print(f"sent, with script and still: {int(notebook.python(f'print({sent})')) / 1e3:.0f} kB")
     notebook.python("p = replay.player; p.sight, p.trails, p.messages = 'blinky', True, True")
     page.wait_for_timeout(500)
     times = page.locator(".pw-player").last.evaluate(SEEKS)

@@ -89,7 +89,9 @@ def test_the_widget_in_jupyterlab(page, server, folder):
     player = page.locator(".pw-player")
     canvas = player.locator("canvas")
     expect(player.locator(".pw-title")).to_have_text(f"po_pacman vs {ODD_NAME}")
-    expect(player.locator(".pw-conditions")).to_have_text(re.compile("cig2017: line sight.*seed 3"))
+    expect(player.locator(".pw-conditions")).to_have_text(
+        re.compile(r"cig2017: line sight.*\sseed 3")
+    )
     assert picture(canvas).shape[1] == 2 * canvas.evaluate("(c) => c.clientWidth")
 
     notebook.await_python("replay.tick", plays(player))

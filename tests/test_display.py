@@ -89,8 +89,9 @@ def test_figures_draw_their_data_on_the_given_axes():
 
     games = pd.DataFrame({"team": ["_a"] * 3 + [r"$\oops$"], "score": [10, 10, 40, 20]})
     assert figures.distributions(games, ["team"], ax=middle) is middle
-    assert [patch.get_data().values.sum() for patch in middle.patches] == pytest.approx([100, 100])
-    assert [text.get_text() for text in middle.get_legend().texts] == ["_a", r"$\oops$"]
+    shares = [patch.get_data().values - patch.get_data().baseline for patch in middle.patches]
+    assert [share.max() for share in shares] == pytest.approx([200 / 3, 100])
+    assert [text.get_text() for text in middle.get_yticklabels()] == ["_a", r"$\oops$"]
 
     grid = pd.DataFrame({"a": [2, 1, 2, 1], "b": [9, 9, 3, 3], "x": [1.0, 2, 3, 4]})
     grid = grid.assign(x_low=grid.x - 1, x_high=grid.x + 1)
@@ -101,10 +102,13 @@ def test_figures_draw_their_data_on_the_given_axes():
 
 
 def test_convergence_has_a_line_and_band_for_each_group():
-    curves = pd.DataFrame({"n": [8, 8, 9, 9], "generation": [0, 1] * 2, "best": [5.0, 4, 3, 2]})
+    curves = pd.DataFrame(
+        {"n": ["_a", "_a", "b", "b"], "generation": [0, 1] * 2, "best": [5.0, 4, 3, 2]}
+    )
     ax = figures.convergence(curves.assign(best_low=0.0, best_high=7.0), "best", ["n"])
     assert [line.get_ydata().tolist() for line in ax.lines] == [[5, 4], [3, 2]]
     assert [band.get_paths()[0].vertices[:, 1].max() for band in ax.collections] == [7, 7]
+    assert [text.get_text() for text in ax.get_legend().texts] == ["_a", "b"]
 
 
 def test_heat_maps_count_every_tick_and_put_deaths_where_they_happened(replay):

@@ -64,7 +64,7 @@ class Replay:
     def conditions(self) -> str:
         if self.setup is None:
             return "the file does not record its rules or seed"
-        return f"{self.setup.rules.describe()}; seed {self.setup.seed}"
+        return f"{self.setup.rules.describe()}\nseed {self.setup.seed}"
 
     def __len__(self) -> int:
         return len(self.states)

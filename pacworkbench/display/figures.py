@@ -20,7 +20,7 @@ from .tables import label
 
 SCORE = "Pac-Man's score"
 _NAMED = "named"  # marks what belongs in a legend
-_THOUSANDS = "{x:,.0f}"
+_THOUSANDS = "{x:,.8g}"
 
 
 def _names(frame: pd.DataFrame, by: Sequence[str]) -> list[str]:
@@ -84,7 +84,8 @@ def convergence(
     ax.yaxis.set_major_formatter(_THOUSANDS)
     ax.margins(x=0)
     ax.grid(axis="y")
-    _legend(ax, _heading(by) or None)
+    if by or levels:
+        _legend(ax, _heading(by) or None)
     return ax
 
 
@@ -170,6 +171,7 @@ def estimates(
         ax.plot(table[value], y, marker, color=colour, markersize=4.5, label=name, gid=_NAMED)
     ax.set_yticks(range(len(table)), _names(table, by))
     ax.set(xlabel=title, ylabel=_heading(by), ylim=(len(table) - 0.5, -0.5))
+    ax.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
     ax.xaxis.set_major_formatter(_THOUSANDS)
     ax.grid(axis="x")
     if len(series) > 1:
@@ -193,18 +195,22 @@ def paper_against_ours(
 def distributions(
     games: pd.DataFrame, by: Sequence[str] = (), value: str = "score", *, ax: Axes | None = None
 ) -> Axes:
-    """A histogram of `value` for each group of games, with a triangle at its mean."""
-    ax = axes(ax)
-    edges = np.histogram_bin_edges(games[value], int(np.clip(len(games) ** 0.5, 5, 50)))
-    for name, group, pen in _groups(games, by, label(value)):
-        share = 100 * np.histogram(group[value], edges)[0] / len(group)
-        ax.stairs(share, edges, label=name, gid=_NAMED, linewidth=1.3, **pen)
-        ax.plot(group[value].mean(), 0, "^", color=pen["color"], clip_on=False, zorder=3)
-    ax.set(xlabel=SCORE if value == "score" else label(value), ylabel="Games (%)", ylim=(0, None))
-    ax.xaxis.set_major_formatter(_THOUSANDS)
-    ax.grid(axis="y")
+    """A histogram of `value` for each group of games, one below another, with its mean."""
+    edges = np.histogram_bin_edges(games[value], int(np.clip(len(games) ** 0.5, 5, 60)))
+    groups = {name: group[value] for name, group, _ in _groups(games, by, "")}
+    shares = [100 * np.histogram(values, edges)[0] / len(values) for values in groups.values()]
+    ax, pitch = axes(ax, (6.4, 2.0 + 0.5 * len(groups))), 1.12 * np.max(shares)
+    floors = pitch * np.arange(len(groups))[::-1]
+    for floor, share, values in zip(floors, shares, groups.values(), strict=True):
+        ax.stairs(floor + share, edges, baseline=floor, fill=True, color=COLOURS[0], alpha=0.55)
+        ax.vlines(values.mean(), floor, floor + 0.93 * pitch, color=INK, linewidth=1)
+        ax.text(edges[-1], floor + 0.5 * pitch, f"mean {values.mean():,.0f}", ha="right")
+    ax.set(xlabel=SCORE if value == "score" else label(value), ylabel=_heading(by) or "Games (%)")
     if by:
-        _legend(ax, _heading(by))
+        ax.set_yticks(floors + 0.3 * pitch, list(groups))
+        ax.tick_params(axis="y", length=0)
+    ax.xaxis.set_major_formatter(_THOUSANDS)
+    ax.set_ylim(0)
     return ax
 
 

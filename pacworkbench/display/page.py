@@ -2,9 +2,12 @@
 
 import base64
 import html
+import io
 import json
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
+
+from PIL import Image
 
 from . import payload, stills
 from .web_files import web
@@ -25,8 +28,11 @@ PLAYER_SCRIPT = web("unpack.js", "draw.js", "screen.js", "timeline.js", "player.
 
 
 def image(png: bytes, description: str) -> str:
+    """Shown at its printed size, so that text is as large in one figure as in the next."""
+    picture = Image.open(io.BytesIO(png))
+    width = round(picture.width / picture.info["dpi"][0] * 100)
     source = f"data:image/png;base64,{base64.b64encode(png).decode()}"
-    return f'<img alt="{html.escape(description)}" src="{source}">'
+    return f'<img alt="{html.escape(description)}" width="{width}" src="{source}">'
 
 
 def embedded_player(

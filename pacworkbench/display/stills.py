@@ -9,7 +9,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.collections import EllipseCollection, PolyCollection
-from matplotlib.colors import PowerNorm
+from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
@@ -88,7 +88,7 @@ def _draw_setting(ax: Axes, replay: "Replay", tick: int, palette: dict[str, Any]
     _draw_maze(ax, replay.states["maze"][tick - 1], palette)
     text: Any = {"color": palette["text"], "parse_math": False}
     ax.set_title(replay.title, pad=17, size=10, weight="bold", **text)
-    ax.set_xlabel(replay.conditions.replace("; ", "\n"), size=7, **text)
+    ax.set_xlabel(replay.conditions, size=7, **text)
 
 
 def _check_tick(replay: "Replay", name: str, tick: Any, least: int = 1) -> int:
@@ -213,10 +213,13 @@ def maze_heat_map(
     ax = axes(ax, (4.7, 4.3))
     _draw_maze(ax, maze, LIGHT)
     square = 2.05 * np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
-    norm = PowerNorm(0.5, 0, counts.max() or 1)  # a square root, or one hot spot hides the rest
+    least = counts[counts > 0].min(initial=1)
+    norm = LogNorm(least, counts.max(initial=10 * least))  # or one hot spot would hide the rest
     cells = PolyCollection(tiles[counts > 0, None] + square, cmap="YlOrRd", norm=norm, lw=0)
     cells.set_array(counts[counts > 0])
     ax.add_collection(cells, autolim=False)
     label = f"{'Ticks' if what == 'visits' else 'Deaths'} on the tile, per game"
-    ax.figure.colorbar(cells, ax=ax, label=label, shrink=0.8).outline.set_visible(False)
+    ax.figure.colorbar(cells, ax=ax, label=label, shrink=0.8, format="{x:g}").outline.set_visible(
+        False
+    )
     return ax

@@ -73,7 +73,7 @@ def _column(frame: pd.DataFrame, name: str) -> Column:
     numeric = bool(values.isna().all() or values.dtype.kind in "iuf")
     spec = ""
     if numeric and name != "seed":
-        largest = values.astype(float).abs().max()
+        largest = frame.filter([name, f"{name}_low"]).astype(float).abs().max().max()
         whole = values.dtype.kind in "iu" or largest > 100
         spec = ",.0f" if whole else ".1f" if largest >= 10 else ".3g"
     bounds = frame.reindex(columns=[f"{name}_low", f"{name}_high"]).to_numpy(float)
@@ -145,7 +145,7 @@ class Table:
             intervals = [column.intervals[row].replace("-", "$-$") for column in columns]
             if any(intervals):
                 body[-1] += "[-2pt]"
-                body.append(line([text and rf"{{\tiny {text}}}" for text in intervals]))
+                body.append(line([text and rf"{{\tiny {text}}}" for text in intervals]) + "[2pt]")
         return "\n".join(
             [
                 r"\begin{table}",

@@ -34,8 +34,8 @@ def _control(name: str, value: Any) -> Any:
     options = {
         "value": value,
         "description": "Pac-Man" if name == "pacman" else label(name),
-        "style": {"description_width": "135px"},
-        "layout": {"width": "300px"},
+        "style": {"description_width": "150px"},
+        "layout": {"width": "320px"},
     }
     if name in _CHOICES:
         return widgets.Dropdown(options=_CHOICES[name], **options)

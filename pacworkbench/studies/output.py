@@ -48,7 +48,7 @@ class Output:
         frame = frame.reset_index() if any(frame.index.names) else frame
         self.data(name, frame)
         settings = [n for n in frame.columns if n in type(self.study).model_fields]
-        fixed = [n for n in settings if len(frame) > 1 and frame[n].nunique() == 1]
+        fixed = [n for n in settings if len(frame) > 2 and frame[n].nunique() == 1]
         if fixed:
             caption += f" ({', '.join(f'{n} {frame[n].iloc[0]}' for n in fixed).replace('_', ' ')})"
         table = Table(frame.drop(columns=fixed), caption)
