@@ -18,6 +18,7 @@ lab: .venv/installed
 benchmark: .venv/installed
 	$(BIN)/python benchmarks/engine.py
 	$(BIN)/python benchmarks/player.py
+	$(BIN)/python benchmarks/ga.py
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv

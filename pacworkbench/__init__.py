@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from . import ga
 from .arena.games import play, record
 from .arena.replay import Replay
-from .controllers import RuleTable
+from .controllers import RuleTable, StateMachine
 from .engine.moves import Move
 from .engine.rules import Rules
 from .errors import InputError
@@ -13,7 +13,18 @@ from .errors import InputError
 if TYPE_CHECKING:
     from .display.player import Player
 
-__all__ = ["InputError", "Move", "Replay", "RuleTable", "Rules", "ga", "play", "record", "watch"]
+__all__ = [
+    "InputError",
+    "Move",
+    "Replay",
+    "RuleTable",
+    "Rules",
+    "StateMachine",
+    "ga",
+    "play",
+    "record",
+    "watch",
+]
 
 
 def watch(*replays: Replay, **settings: Any) -> "Player":

@@ -1,4 +1,5 @@
 import itertools
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -6,7 +7,7 @@ import pytest
 
 import pacworkbench as pw
 from pacworkbench import ga
-from pacworkbench.ga import crossover, mutation, selection, stopping
+from pacworkbench.ga import crossover, mutation, replacement, selection, stopping
 
 N = 40_000
 BITS = ga.Choices(20)
@@ -26,6 +27,8 @@ def pair_shares(pairs, size):
     [
         (selection.proportional, "max", [1, 0, 3, 6], [1, 0, 3, 6]),
         (selection.proportional, "max", [0, 0, 0], [1, 1, 1]),
+        (selection.ranking, "max", [1, -7, 300, 6], [2, 1, 4, 3]),
+        (selection.ranking, "min", [1, -7, 300, 6], [3, 4, 1, 2]),
         (selection.inverse_proportional, "min", [1, 7, 3, 6], [6, 0, 4, 1]),
         (selection.inverse_proportional, "min", [5, 5, 5], [1, 1, 1]),
     ],
@@ -54,7 +57,15 @@ def test_tournament_chances(rng, goal):
     assert shares.trace() == 0
 
 
-@pytest.mark.parametrize(("operator", "cuts"), [(crossover.one_point, 1), (crossover.two_point, 2)])
+@pytest.mark.parametrize(
+    ("operator", "cuts"),
+    [
+        (crossover.one_point, 1),
+        (crossover.two_point, 2),
+        (crossover.multi_point, 2),
+        (partial(crossover.multi_point, points=4), 4),
+    ],
+)
 def test_point_crossover_makes_every_possible_cut(rng, operator, cuts):
     zeros = np.zeros((2000, 6), int)
     first, second = operator(rng, zeros, zeros + 1)
@@ -109,12 +120,12 @@ def test_breeding_keeps_elites_and_honours_the_crossover_rate(rng, children):
     settings = {"goal": "min", "population": 2001, "elites": 2, "children": children}
     genomes, fitness = np.arange(2001).repeat(3).reshape(-1, 3), -np.arange(2001.0)
     space = ga.Choices(3, 2001)
-    bred = ga.Algorithm(**settings, crossover_rate=0.3, mutation_rate=0).breed(
+    bred, _ = ga.Algorithm(**settings, crossover_rate=0.3, mutation_rate=0).breed(
         rng, space, genomes, fitness
     )
     assert bred.shape == genomes.shape
     assert (bred[:, 0] != bred[:, 1]).mean() == pytest.approx(0.3, abs=0.04)
-    mutated = ga.Algorithm(**settings, mutation_rate=1).breed(rng, space, genomes, fitness)
+    mutated, _ = ga.Algorithm(**settings, mutation_rate=1).breed(rng, space, genomes, fitness)
     assert mutated[:2].tolist() == [[2000] * 3, [1999] * 3]
 
 
@@ -144,16 +155,99 @@ def test_solves_one_max(settings):
     assert run.leaders[-1].sum() == optimum
 
 
-def test_solves_the_sphere():
-    algorithm = ga.Algorithm(goal="min", mutation="gaussian", mutation_rate=0.2, elites=2)
+@pytest.mark.parametrize(
+    ("role", "operator"),
+    [
+        (role.__name__.rpartition(".")[2], operator.__name__)
+        for role in (selection, crossover, mutation, replacement)
+        for operator in role.OPERATORS
+    ],
+)
+def test_every_operator_solves_the_sphere(role, operator):
+    """Among 4,000 random points, the chance of one this near the optimum is under 1%."""
+    settings = {"goal": "max", "population": 40, "mutation_rate": 0.1, "crossover": "blx"}
+    settings |= {"mutation": "gaussian", "elites": 1, role: operator}
+    if role == "replacement":
+        settings |= {"offspring": 4, "elites": 0}
+    if operator == "parents":  # it favours nobody, so the pull must come from selection
+        settings |= {"offspring": 2, "selection": best_with_worst}
+    sign = -1 if operator == "inverse_proportional" else 1
+    settings["goal"] = "max" if sign == 1 else "min"
     run = ga.evolve(
-        lambda x: (x**2).sum(axis=1),
-        algorithm,
-        ga.Reals(5, -5, 5),
-        stop=stopping.generations(80),
+        lambda x: sign / (0.001 + ((x - 0.3) ** 2).sum(axis=1)),
+        ga.Algorithm(**settings),
+        ga.Reals(5),
+        stop=stopping.evaluations(4000),
         seed=1,
     )
-    assert run.history.best.iloc[-1] < 0.01 < 1 < run.history.best.iloc[0]
+    assert np.linalg.norm(run.leaders[run.best_generation] - 0.3) < 0.05
+
+
+def best_with_worst(rng, fitness, goal, pairs):
+    return np.array([[rng.choice(np.argsort(fitness)[-8:]), fitness.argmin()]])
+
+
+@pytest.mark.parametrize(("operator", "reach"), [(crossover.plain, 0), (crossover.blx, 0.5)])
+def test_blends_are_uniform_over_their_range(rng, operator, reach):
+    children = np.array(operator(rng, np.tile([2.0, 9], (N, 1)), np.tile([4.0, 5], (N, 1))))
+    quartiles = np.linspace(-reach, 1 + reach, 5)[:, None] * [2, 4] + [2, 5]
+    for child in children:
+        assert np.quantile(child, np.linspace(0, 1, 5), axis=0) == pytest.approx(
+            quartiles, abs=0.06
+        )
+    independent = np.corrcoef([*children[0].T, *children[1].T])
+    assert independent == pytest.approx(np.eye(4), abs=0.02)
+
+
+def test_arithmetic_crossover(rng):
+    first, second = crossover.arithmetic(rng, np.array([[1.0, 0]]), np.array([[0.0, 10]]))
+    assert (first[0], second[0]) == (pytest.approx([0.4, 6]), pytest.approx([0.6, 4]))
+
+
+def test_children_stay_within_the_range(rng):
+    algorithm = ga.Algorithm(goal="max", crossover={"name": "blx", "alpha": 5}, mutation_rate=0)
+    space = ga.Reals(3)
+    children, _ = algorithm.breed(rng, space, space.sample(rng, 100), np.zeros(100))
+    assert (children.min(), children.max()) == (0, 1)
+
+
+def test_interchange_swaps_two_genes(rng):
+    genomes = np.tile(np.arange(4.0), (N, 1))
+    mutated = mutation.interchange(rng, genomes, ga.Reals(4, 0, 3), 0.3)
+    assert (np.sort(mutated) == genomes).all()
+    swaps = {tuple(np.flatnonzero(row)) for row in (mutated != genomes)[:2000]}
+    assert swaps == {(), *itertools.combinations(range(4), 2)}
+    assert (mutated != genomes).any(axis=1).mean() == pytest.approx(0.3, abs=0.01)
+    with pytest.raises(pw.InputError, match="same range"):
+        mutation.interchange(rng, genomes, ga.Reals(4, 0, [3, 3, 3, 9]), 0.3)
+
+
+@pytest.mark.parametrize(
+    ("operator", "goal", "chances"),
+    [
+        (replacement.worst, "max", [0, 1, 0, 0]),
+        (replacement.worst, "min", [0, 0, 1, 0]),
+        (replacement.random, "max", [0.25] * 4),
+        (replacement.tournament, "max", np.array([7, 37, 1, 19]) / 64),
+        (replacement.parents, "max", [0, 0, 0, 1]),
+    ],
+)
+def test_who_is_replaced(rng, operator, goal, chances):
+    fitness = np.array([3.0, 1, 4, 2])
+    rows = [operator(rng, fitness, goal, np.array([3]))[0] for _ in range(5000)]
+    assert np.bincount(rows, minlength=4) / 5000 == pytest.approx(chances, abs=0.025)
+    assert sorted(operator(rng, fitness, goal, np.arange(4))) == [0, 1, 2, 3]
+
+
+def test_children_take_their_own_parents_rows_and_survivors_keep_their_fitness():
+    settings = {"offspring": 2, "replacement": "parents", "crossover_rate": 0, "mutation_rate": 0}
+    run = ga.Evolution(ga.Algorithm(goal="max", population=6, **settings), ga.Reals(3), 1)
+    run.tell(np.arange(len(run.ask())))
+    assert len(run.ask()) == 2
+    run.tell([10, 11])
+    assert (run.genomes == run.founders).all()  # copies replaced their originals
+    assert (run.fitness == np.arange(6)).sum() == 4
+    assert run.history[["evaluations", "best"]].to_numpy().tolist() == [[6, 5], [8, 11]]
 
 
 def test_history_is_tidy_and_seeded():
@@ -210,6 +304,17 @@ def test_stops_when_the_population_is_uniform():
         ({"selection": {"name": "tournament", "k": 2}}, "selection: unknown parameter 'k'"),
         ({"selection": "inverse_proportional"}, "use proportional to maximise"),
         ({"mutation": "gaussian"}, "needs real-valued genes"),
+        ({"crossover": "plain"}, "crossover: plain needs real-valued genes"),
+        ({"crossover": "blx"}, "crossover: blx needs real-valued genes"),
+        ({"crossover": "arithmetic"}, "crossover: arithmetic needs real-valued genes"),
+        ({"crossover": {"name": "multi_point", "points": 20}}, "needs at least 21 genes"),
+        ({"offspring": 2}, "give both or neither"),
+        ({"offspring": 41, "replacement": "worst"}, "offspring: should be at most 40"),
+        ({"offspring": 2, "replacement": "worst"}, "elites: with offspring"),
+        ({"mutation": lambda rng, genomes, space, rate: genomes + 1}, "mutation: genes should be"),
+        ({"crossover": lambda rng, a, b: (a / 2, b / 2)}, "crossover: genes should be"),
+        ({"crossover": lambda rng, a, b: a}, r"crossover: .* shape \(2, 20, 20\)"),
+        ({"selection": lambda *_: np.full((20, 2), 40)}, "selection: .* rows from 0 to 39"),
     ],
 )
 def test_bad_settings(settings, message):

@@ -19,6 +19,8 @@ TABLES = {
     "thesis_population": {"table_5_3": 3, "table_5_4": 3},
     "thesis_rates": {"table_5_5": 9, "table_5_6": 9, "table_6_1": 2},
     "thesis_budget": {"fresh_seeds": 3, "ga_against_controls": 2, "large_runs": 4},
+    "fsm_operators": {"stages": 14, "stage_claims": 12, "gain_claims": 2, "machines": 5},
+    "fsm_factorial": {"ranking": 96, "main_effects": 14, "answer": 3},
 }
 QUICK = ROOT / "parameters/quick"
 
@@ -30,8 +32,10 @@ def reproduce(*arguments):
 @pytest.fixture(scope="module")
 def outputs(tmp_path_factory):
     folder = tmp_path_factory.mktemp("outputs")
-    result = reproduce("--parameters", QUICK, "--output", folder)
-    assert result.exit_code == 0, result.output
+    for names in ([], ["fsm_factorial"]):
+        assert not (folder / "fsm_factorial").exists()  # it runs only by name
+        result = reproduce(*names, "--parameters", QUICK, "--output", folder)
+        assert result.exit_code == 0, result.output
     return folder
 
 
@@ -43,10 +47,9 @@ def test_notebook_writes_its_tables_and_shows_its_figures(outputs, name):
         assert frame.filter(like="_low").notna().any().all() and frame.filter(like="_low").size
         assert frame.filter(like="paper").notna().all().all()
     cells = nbformat.read(outputs / name / f"{name}.ipynb", 4).cells
-    drawn = [cell for cell in cells if "output.figure(" in cell.source]
-    assert len(drawn) == len(list((outputs / name).glob("*.pdf"))) > 0
-    for cell in drawn:
-        assert sum("image/png" in output.get("data", {}) for output in cell.outputs) == 1
+    shown = [out for cell in cells[:-1] for out in cell.get("outputs", []) if "data" in out]
+    pictures = sum("image/png" in output.data for output in shown)
+    assert pictures == len(list((outputs / name).glob("*.pdf"))) > 0
     assert json.loads((outputs / name / "run.json").read_text())["parameters"]["repeats"] <= 3
 
 
@@ -54,7 +57,7 @@ def test_notebook_writes_its_tables_and_shows_its_figures(outputs, name):
 def test_notebook_ends_with_its_champion(outputs, name):
     (output,) = nbformat.read(outputs / name / f"{name}.ipynb", 4).cells[-1].outputs
     assert {"image/png", "application/vnd.jupyter.widget-view+json"} <= output.data.keys()
-    assert "po_pacman vs champion" in output.data["text/plain"]
+    assert "champion" in output.data["text/plain"]
 
 
 def test_the_champions_replay_is_the_game_it_was_scored_on(outputs):

@@ -4,7 +4,7 @@ import pytest
 from scipy import stats
 
 import pacworkbench as pw
-from pacworkbench.studies import BudgetStudy, GridStudy, table_evolution
+from pacworkbench.studies import BudgetStudy, GridStudy, evolving
 from pacworkbench.studies.statistics import friedman_p, mean_intervals
 from pacworkbench.studies.thesis_agents import stuck_ticks
 
@@ -54,13 +54,13 @@ def test_a_run_depends_on_neither_workers_nor_other_runs():
 @pytest.fixture
 def batches(monkeypatch):
     """The genomes, seeds and results of every batch that a study plays."""
-    seen, play = [], table_evolution.play_population
+    seen, play = [], evolving.play_population
 
     def spy(pacman, team, genomes, seeds, **options):
         seen.append((genomes, seeds, play(pacman, team, genomes, seeds, **options)))
         return seen[-1][2]
 
-    monkeypatch.setattr(table_evolution, "play_population", spy)
+    monkeypatch.setattr(evolving, "play_population", spy)
     return seen
 
 

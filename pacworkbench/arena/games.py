@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from pydantic import Field
 
-from ..controllers import Controller
+from ..controllers import Controller, Side
 from ..engine.messages import DELAYS
 from ..engine.moves import GHOSTS, PACMAN
 from ..engine.rules import GAME_TICKS, RulesLike
@@ -67,17 +67,18 @@ def play(
 
 def play_population(
     pacman: Controller | str,
-    ghosts: Controller,
+    ghosts: Controller | str,
     genomes: np.ndarray,
     seeds: np.ndarray,
     *,
+    side: Side,
     rules: RulesLike = "cig2017",
     workers: int | None = None,
 ) -> np.ndarray:
-    """Results, shaped like `seeds`, of each row of `genomes` as the team's genes on its seeds."""
+    """Results, shaped like `seeds`, of each row of `genomes` as that side's genes on its seeds."""
     results = _results_for(seeds.ravel(), "seeds")
-    results["ghost_row"] = np.arange(len(genomes)).repeat(seeds.shape[1])
-    Pairing(pacman, ghosts, rules).run(results, workers, ghost_genes=genomes)
+    results[f"{side}_row"] = np.arange(len(genomes)).repeat(seeds.shape[1])
+    Pairing(pacman, ghosts, rules).run(results, workers, genes={side: genomes})
     return results.reshape(seeds.shape)
 
 

@@ -19,7 +19,7 @@ class Result:
     seed: Annotated[int, "i8"]
     # The rows of each side's genes that play this game.
     pacman_row: Annotated[int, "u4"]
-    ghost_row: Annotated[int, "u4"]
+    ghosts_row: Annotated[int, "u4"]
     score: Annotated[int, "i4"]
     ticks: Annotated[int, "i4"]
     level: Annotated[int, "u2"]
@@ -100,7 +100,7 @@ def play_games(
     for result in results:
         if stop[0]:
             return
-        hers, theirs = pacman_genes[result.pacman_row], ghost_genes[result.ghost_row]
+        hers, theirs = pacman_genes[result.pacman_row], ghost_genes[result.ghosts_row]
         start(match, mazes, result.seed)
         while game.ending == PLAYING:
             pacman_turn(match, imagined, mazes, hers)

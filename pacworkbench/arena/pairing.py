@@ -1,13 +1,15 @@
 """Two controllers under some rules, ready to play many games on many threads."""
 
 import os
+import threading
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor, wait
-from typing import Any
+from typing import TypeVar
 
 import numpy as np
 from tqdm.auto import tqdm
 
-from ..controllers import Controller, find
+from ..controllers import Controller, Side, find
 from ..controllers.controller import compiled_turn
 from ..engine.maze_files import standard_mazes
 from ..engine.rules import Rules, RulesLike
@@ -15,6 +17,8 @@ from ..engine.state import new_matches
 from ..errors import InputError
 from .kernel import NO_TAPE, Tape, compiled_kernel
 
+T = TypeVar("T")
+R = TypeVar("R")
 PROGRESS_DELAY = 2.0  # seconds of work before a bar appears
 _LARGEST_CHUNK = 1_000  # games
 
@@ -43,17 +47,17 @@ class Pairing:
         results: np.ndarray,
         workers: int | None,
         *,
-        ghost_genes: np.ndarray | None = None,
+        genes: Mapping[Side, np.ndarray] | None = None,
         tape: Tape = NO_TAPE,
         progress: bool = False,
     ) -> None:
-        """Fill in `results`. Rows of `ghost_genes`, if given, stand in for the team's own."""
+        """Fill in `results`. A side's rows in `genes` stand in for its controller's own genes."""
         kernel, stop = compiled_kernel(), np.zeros(1, bool)
-        genes = (self.pacman.genes, self.ghosts.genes if ghost_genes is None else ghost_genes)
+        both = {"pacman": self.pacman.genes, "ghosts": self.ghosts.genes, **(genes or {})}
         shared = (
             compiled_turn(self.pacman.behaviour),
             compiled_turn(self.ghosts.behaviour),
-            *(np.array(rows, np.float64, order="C", ndmin=2) for rows in genes),
+            *(np.array(rows, np.float64, order="C", ndmin=2) for rows in both.values()),
             standard_mazes(),
         )
 
@@ -61,10 +65,24 @@ class Pairing:
             kernel(*shared, new_matches(self.rules), chunk, *tape, stop)
             return len(chunk)
 
-        if len(results) == 1:
+        workers = workers or available_cores()
+        if len(results) == 1 or (
+            workers == 1 and len(results) <= _LARGEST_CHUNK and not _on_main_thread()
+        ):
             play(results)
-        else:
-            _spread(play, results, workers or available_cores(), stop, progress)
+            return
+        with tqdm(
+            total=len(results), unit="game", delay=PROGRESS_DELAY, disable=not progress
+        ) as bar:
+            for games in finished(
+                play, _chunks(results, workers), workers, lambda: stop.fill(True)
+            ):
+                bar.update(games)
+
+
+def _on_main_thread() -> bool:
+    """Only that thread hears Ctrl-C, so any other can play a small batch itself."""
+    return threading.current_thread() is threading.main_thread()
 
 
 def _chunks(results: np.ndarray, workers: int) -> list[np.ndarray]:
@@ -77,16 +95,16 @@ def _chunks(results: np.ndarray, workers: int) -> list[np.ndarray]:
     return chunks
 
 
-def _spread(play: Any, results: np.ndarray, workers: int, stop: np.ndarray, progress: bool) -> None:
-    """The calling thread only waits, so it answers Ctrl-C; the workers stop after their game."""
-    bar = tqdm(total=len(results), unit="game", delay=PROGRESS_DELAY, disable=not progress)
+def finished(
+    work: Callable[[T], R], tasks: Iterable[T], workers: int, stop: Callable[[], None]
+) -> Iterator[R]:
+    """Results in order. The caller only waits, so it hears Ctrl-C; `stop` tells the workers."""
     pool = ThreadPoolExecutor(workers)
     try:
-        for future in [pool.submit(play, chunk) for chunk in _chunks(results, workers)]:
+        for future in [pool.submit(work, task) for task in tasks]:
             while not wait([future], timeout=0.2).done:  # an endless wait ignores Ctrl-C on Windows
                 pass
-            bar.update(future.result())
+            yield future.result()
     finally:
-        stop[0] = True
+        stop()
         pool.shutdown(cancel_futures=True)
-        bar.close()

@@ -3,12 +3,14 @@
 from . import ghost_teams, lookahead, pacman_agents, partial_sight_ghosts, rule_table
 from .controller import REGISTRY, Controller, Side, find
 from .rule_table import RuleTable
+from .state_machine import StateMachine
 
 __all__ = [
     "REGISTRY",
     "Controller",
     "RuleTable",
     "Side",
+    "StateMachine",
     "find",
     "ghost_teams",
     "lookahead",

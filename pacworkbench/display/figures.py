@@ -3,7 +3,7 @@
 An interval is read from the columns `NAME_low` and `NAME_high`.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
+from .diagrams import state_machine as state_machine
 from .stills import maze_heat_map as maze_heat_map
 from .style import COLOURS, DASHES, INK, SEQUENTIAL, axes, styled
 from .tables import label
@@ -37,10 +38,6 @@ def _groups(frame: pd.DataFrame, by: Sequence[str], alone: str) -> Iterator[tupl
 
 def _heading(by: Sequence[str]) -> str:
     return ", ".join(map(label, by))
-
-
-def _series_label(value: str) -> str:
-    return f"{SCORE}: {value} of the generation"
 
 
 def _legend(ax: Axes, title: str | None = None) -> None:
@@ -79,7 +76,7 @@ def convergence(
             label=name,
             gid=_NAMED,
         )
-    ax.set(xlabel="Generation", ylabel=_series_label(value))
+    ax.set(xlabel="Generation", ylabel=f"{SCORE}: {value} of the generation")
     ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
     ax.yaxis.set_major_formatter(_THOUSANDS)
     ax.margins(x=0)
@@ -97,21 +94,72 @@ def convergence_panels(curves: pd.DataFrame, value: str, by: Sequence[str]) -> A
     """
     if len(by) < 2:
         return convergence(curves, value, by)
-    groups = curves.groupby(np.array(_names(curves, by[:-1])), sort=False)
-    columns = min(groups.ngroups, 3)
-    rows = -(-groups.ngroups // columns)
-    size = (1.6 + 2.2 * columns, 0.6 + 2.6 * rows)
+    return _panels(curves, by[:-1], lambda rows, ax: convergence(rows, value, by[-1:], ax=ax))
+
+
+def _panels(frame: pd.DataFrame, by: Sequence[str], draw: Callable[[Any, Axes], Axes]) -> Axes:
+    """A new figure with a panel for each group, and one legend."""
+    groups = list(_groups(frame, by, ""))
+    columns = min(len(groups), 3)
+    rows = -(-len(groups) // columns)
+    size = (1.8 + max(2.2, 5 / max(columns, 2)) * columns, 0.6 + 2.6 * rows)
     figure, grid = plt.subplots(rows, columns, sharey=True, squeeze=False, figsize=size)
-    for ax, (name, group) in zip(grid.flat, groups, strict=False):
-        convergence(group, value, by[-1:], ax=ax)
-        ax.set_title(f"{_heading(by[:-1])} {name}", fontsize="medium")
+    for ax, (name, group, _) in zip(grid.flat, groups, strict=False):
+        title = draw(group, ax).get_ylabel()
+        ax.set_title(f"{_heading(by)}: {name}", fontsize="medium")
         ax.set_ylabel("")
         if ax is not grid[0, -1]:
-            ax.legend().remove()
-    for ax in grid.flat[groups.ngroups :]:
+            ax.legend([], []).remove()
+    for ax in grid.flat[len(groups) :]:
         ax.remove()
-    figure.supylabel(_series_label(value), fontsize="medium")
+    figure.supylabel(title, fontsize="medium")
     return grid[0, 0]
+
+
+@styled
+def spread(
+    curves: pd.DataFrame, *, limits: tuple[float, float] | None = None, ax: Axes | None = None
+) -> Axes:
+    """A population's `best`, `mean` and `worst` against `generation`, with their bands."""
+    names = {"best": "Maximum", "mean": "Mean", "worst": "Minimum"}
+    ends = ("", "_low", "_high")
+    series = [
+        curves.filter(["generation", *(value + end for end in ends)])
+        .rename(columns={value + end: f"score{end}" for end in ends})
+        .assign(fitness=name)
+        for value, name in names.items()
+    ]
+    ax = convergence(pd.concat(series), "score", ["fitness"], ax=ax)
+    for line in ax.lines:  # they never cross, and dashes would blur a jumpy minimum
+        line.set(linestyle="-", linewidth=1)
+    _legend(ax)
+    ax.set(ylabel=f"Fitness: {SCORE}", ylim=limits)
+    return ax
+
+
+@styled
+def spread_panels(curves: pd.DataFrame, by: str, limits: tuple[float, float] | None = None) -> Axes:
+    """`spread` in a panel for each value of `by`. Returns the first panel."""
+    return _panels(curves, [by], lambda rows, ax: spread(rows, limits=limits, ax=ax))
+
+
+@styled
+def ranking(
+    table: pd.DataFrame, value: str, marked: Mapping[str, int], *, ax: Axes | None = None
+) -> Axes:
+    """Many estimates by their `rank`, with some of those ranks named."""
+    ax = axes(ax)
+    ax.vlines(table["rank"], table[f"{value}_low"], table[f"{value}_high"], "#AEB4BF", linewidth=1)
+    ax.plot(table["rank"], table[value], ".", color=INK, markersize=3.5)
+    for number, (name, rank) in enumerate(marked.items()):
+        style: Any = {"color": COLOURS[number], "marker": "oDs^"[number % 4], "fillstyle": "none"}
+        row = table[table["rank"] == rank]
+        ax.plot(rank, row[value].item(), ls="", ms=8, mew=1.6, label=name, gid=_NAMED, **style)
+    ax.set(xlabel="Rank", ylabel=SCORE)
+    ax.yaxis.set_major_formatter(_THOUSANDS)
+    ax.grid(axis="y")
+    _legend(ax)
+    return ax
 
 
 @styled

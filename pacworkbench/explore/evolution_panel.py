@@ -7,7 +7,6 @@ from typing import Any
 
 import ipywidgets as widgets
 
-from .. import ga
 from ..controllers import REGISTRY
 from ..display.player import Player
 from ..display.tables import Table, label
@@ -20,8 +19,8 @@ _REDRAW_EVERY = 0.1  # seconds
 _CHOICES = {
     "pacman": list(REGISTRY["pacman"]),
     "rules": list(PRESETS),
-    "selection": ["tournament", "inverse_proportional"],
-    "crossover": [operator.__name__ for operator in ga.crossover.OPERATORS],
+    "selection": ["tournament", "ranking", "inverse_proportional"],
+    "crossover": ["uniform", "one_point", "two_point"],
     "mutation": ["uniform", "in_order", "one_gene"],
 }
 _ORDER = (

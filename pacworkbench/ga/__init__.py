@@ -1,6 +1,6 @@
 """A general genetic algorithm. It knows nothing of Pac-Man."""
 
-from . import crossover, mutation, selection, stopping
+from . import crossover, mutation, replacement, selection, stopping
 from .algorithm import Algorithm
 from .evolution import Evolution, evolve
 from .spaces import Choices, Reals
@@ -13,6 +13,7 @@ __all__ = [
     "crossover",
     "evolve",
     "mutation",
+    "replacement",
     "selection",
     "stopping",
 ]

@@ -11,8 +11,8 @@ import pydantic
 from numpy.random import Generator
 from pydantic import AfterValidator, Field
 
-from ..errors import Integer, Probability, Settings, unknown
-from . import crossover, mutation, selection
+from ..errors import Count, InputError, Integer, Probability, Settings, unknown
+from . import crossover, mutation, replacement, selection
 from .selection import Goal
 from .spaces import Space
 
@@ -46,6 +46,7 @@ Population = Annotated[Integer, Field(ge=2, le=MAX_POPULATION)]
 Selection = Annotated[Any, AfterValidator(partial(_resolve, selection))]
 Crossover = Annotated[Any, AfterValidator(partial(_resolve, crossover))]
 Mutation = Annotated[Any, AfterValidator(partial(_resolve, mutation))]
+Replacement = Annotated[Any, AfterValidator(partial(_resolve, replacement))] | None
 
 
 class Algorithm(Settings):
@@ -60,22 +61,54 @@ class Algorithm(Settings):
     mutation_rate: Probability = 0.01
     children: Literal[1, 2] = 2  # from each pair
     elites: Annotated[Integer, Field(ge=0)] = 0
+    # Given both, a generation is only this many children, which take the places of others.
+    offspring: Count | None = None
+    replacement: Replacement = None
 
     @pydantic.model_validator(mode="after")
-    def _leave_room_for_children(self) -> Self:
+    def _check_sizes(self) -> Self:
         if self.elites >= self.population:
             raise ValueError(f"elites: should be below {self.population}, the population")
+        if (self.offspring is None) != (self.replacement is None):
+            raise ValueError("offspring and replacement: give both or neither")
+        if self.offspring and self.offspring > self.population:
+            raise ValueError(f"offspring: should be at most {self.population}, the population")
+        if self.offspring and self.elites:
+            raise ValueError("elites: with offspring, the replacement decides who survives")
         return self
 
     def breed(
         self, rng: Generator, space: Space, genomes: np.ndarray, fitness: np.ndarray
-    ) -> np.ndarray:
-        """The next generation: the elites, then the children."""
-        wanted = self.population - self.elites
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The genomes to evaluate next, and the rows of the population that they will take."""
+        wanted = self.offspring or self.population - self.elites
         pairs = -(-wanted // self.children)
-        parents = genomes[self.selection(rng, fitness, self.goal, pairs).T]
+        chosen = _rows(
+            "selection", self.selection(rng, fitness, self.goal, pairs), (pairs, 2), fitness
+        ).T
+        parents = genomes[chosen]
         crossed = rng.random((pairs, 1)) < self.crossover_rate
-        offspring = np.where(crossed, self.crossover(rng, *parents), parents)
+        made = _shaped("crossover", self.crossover(rng, *parents.copy()), parents.shape)
+        offspring = np.where(crossed, space.confine(made, "crossover"), parents)
         children = offspring[: self.children].reshape(-1, space.length)[:wanted]
+        made = self.mutation(rng, children, space, self.mutation_rate)
+        children = space.confine(_shaped("mutation", made, children.shape), "mutation")
+        if self.replacement:
+            rows = self.replacement(rng, fitness, self.goal, chosen.ravel()[:wanted])
+            return children, _rows("replacement", rows, (wanted,), fitness)
         elites = genomes[selection.elite(fitness, self.goal, self.elites)]
-        return np.concatenate([elites, self.mutation(rng, children, space, self.mutation_rate)])
+        return np.concatenate([elites, children]), np.arange(self.population)
+
+
+def _shaped(role: str, made: Any, shape: tuple[int, ...]) -> np.ndarray:
+    made = np.asarray(made)
+    if made.shape != shape:
+        raise InputError(f"{role}: the operator should return shape {shape}, not {made.shape}")
+    return made
+
+
+def _rows(role: str, made: Any, shape: tuple[int, ...], fitness: np.ndarray) -> np.ndarray:
+    rows = _shaped(role, made, shape)
+    if rows.dtype.kind not in "iu" or rows.min() < 0 or rows.max() >= len(fitness):
+        raise InputError(f"{role}: the operator should return rows from 0 to {len(fitness) - 1}")
+    return rows

@@ -23,7 +23,11 @@ class Generation(NamedTuple):
 
 
 class Evolution:
-    """One run. Every generation is evaluated whole, elites included, since fitness may be noisy."""
+    """One run.
+
+    Without a replacement every generation is evaluated whole, elites included, since fitness may
+    be noisy. With one, only the children are, and survivors keep the fitness that they were given.
+    """
 
     def __init__(
         self, algorithm: Algorithm, space: Space, seed: int | np.random.SeedSequence
@@ -32,31 +36,34 @@ class Evolution:
         self.generations: list[Generation] = []
         self.leaders: list[np.ndarray] = []  # each generation's best genome
         self._rng = np.random.default_rng(seed)
-        self.genomes = space.sample(self._rng, algorithm.population)
-        self.fitness = np.empty(0)  # of `genomes`, once told
+        self.founders = space.sample(self._rng, algorithm.population)
+        # The population as last told.
+        self.genomes, self.fitness = self.founders.copy(), np.full(algorithm.population, np.nan)
+        self._asked: tuple[np.ndarray, np.ndarray] | None
+        self._asked = self.founders, np.arange(algorithm.population)
 
     def ask(self) -> np.ndarray:
         """The genomes that await their fitness."""
-        if len(self.fitness):
-            self.genomes = self.algorithm.breed(self._rng, self.space, self.genomes, self.fitness)
-            self.fitness = np.empty(0)
-        return self.genomes
+        if self._asked is None:
+            self._asked = self.algorithm.breed(self._rng, self.space, self.genomes, self.fitness)
+        return self._asked[0]
 
     def tell(self, fitness: ArrayLike) -> None:
         """Give the fitness of the genomes last asked for."""
-        fitness = np.array(fitness, float)
-        if len(self.fitness):
+        if self._asked is None:
             raise InputError("this generation already has its fitness; call ask() for the next")
-        if fitness.shape != (len(self.genomes),) or not np.isfinite(fitness).all():
-            raise InputError(f"fitness should be {len(self.genomes)} finite numbers, one a genome")
-        self.fitness = fitness
-        order, number = ranked(fitness, self.algorithm.goal), len(self.generations)
-        best, worst = fitness[order[[0, -1]]]
-        evaluations = (number + 1) * len(fitness)
-        self.generations.append(
-            Generation(number, evaluations, best, fitness.mean(), worst, fitness.std())
-        )
-        self.leaders.append(self.genomes[order[0]].copy())
+        (genomes, rows), fitness = self._asked, np.asarray(fitness, float)
+        if fitness.shape != (len(genomes),) or not np.isfinite(fitness).all():
+            raise InputError(f"fitness should be {len(genomes)} finite numbers, one a genome")
+        self.genomes[rows], self.fitness[rows], self._asked = genomes, fitness, None
+
+        best, worst = self.fitness.argmax(), self.fitness.argmin()
+        if self.algorithm.goal == "min":
+            best, worst = worst, best
+        evaluations = len(fitness) + (self.generations[-1].evaluations if self.generations else 0)
+        summary = self.fitness[best], self.fitness.mean(), self.fitness[worst], self.fitness.std()
+        self.generations.append(Generation(len(self.generations), evaluations, *summary))
+        self.leaders.append(self.genomes[best].copy())
 
     @property
     def history(self) -> pd.DataFrame:

@@ -45,6 +45,19 @@ def one_gene(rng: Generator, genomes: np.ndarray, space: Space, rate: float) -> 
     return _redraw(rng, genomes, space, rows, genes, differ=False)
 
 
+def interchange(rng: Generator, genomes: np.ndarray, space: Space, rate: float) -> np.ndarray:
+    """In each genome, with probability `rate`, two different genes change places."""
+    if space.length < 2 or not space.genes_alike:
+        raise InputError("mutation: interchange needs two or more genes, all with the same range")
+    (rows,) = (rng.random(len(genomes)) < rate).nonzero()
+    mutated = genomes.copy()
+    if len(rows):
+        one = rng.integers(space.length, size=len(rows))
+        other = (one + rng.integers(1, space.length, len(rows))) % space.length
+        mutated[rows, one], mutated[rows, other] = genomes[rows, other], genomes[rows, one]
+    return mutated
+
+
 def _redraw(
     rng: Generator,
     genomes: np.ndarray,
@@ -59,4 +72,4 @@ def _redraw(
     return mutated
 
 
-OPERATORS = (uniform, in_order, gaussian, one_gene)
+OPERATORS = (uniform, in_order, gaussian, one_gene, interchange)

@@ -47,9 +47,19 @@ def tournament(
         return (least * entrants).astype(int)
 
     first, second = winning_rank(len(fitness)), winning_rank(len(fitness) - 1)
-    shuffled = rng.permutation(len(fitness))  # so that ties favour no row
-    order = shuffled[ranked(fitness[shuffled], goal)]
+    order = _fairly_ranked(rng, fitness, goal)
     return order[np.column_stack([first, second + (second >= first)])]
+
+
+def ranking(rng: Generator, fitness: np.ndarray, goal: Goal, pairs: int) -> np.ndarray:
+    """Chances in proportion to rank: 1 for the worst, up to the population for the best."""
+    return _fairly_ranked(rng, fitness, goal)[roulette(rng, np.arange(len(fitness), 0, -1), pairs)]
+
+
+def _fairly_ranked(rng: Generator, fitness: np.ndarray, goal: Goal) -> np.ndarray:
+    """As `ranked`, but ties favour no row."""
+    shuffled = rng.permutation(len(fitness))
+    return shuffled[ranked(fitness[shuffled], goal)]
 
 
 def roulette(rng: Generator, weights: np.ndarray, pairs: int) -> np.ndarray:
@@ -66,4 +76,4 @@ def roulette(rng: Generator, weights: np.ndarray, pairs: int) -> np.ndarray:
     return np.column_stack([first, np.where(no_weight_left, anyone_else, second)])
 
 
-OPERATORS = (proportional, inverse_proportional, tournament)
+OPERATORS = (proportional, inverse_proportional, ranking, tournament)

@@ -24,6 +24,14 @@ class Choices:
         if alleles < 2:
             raise InputError(f"alleles should be at least 2, not {alleles}")
         self.allowed = np.broadcast_to(np.asarray(allowed, bool), (length, alleles))
+        self.genes_alike = bool((self.allowed == self.allowed[0]).all())
+
+    def confine(self, genomes: np.ndarray, role: str) -> np.ndarray:
+        """Check what an operator made."""
+        whole = genomes.dtype.kind in "biu" or (genomes % 1 == 0).all()
+        if not whole or genomes.min() < 0 or genomes.max() >= self.alleles:
+            raise InputError(f"{role}: genes should be whole numbers from 0 to {self.alleles - 1}")
+        return genomes.astype(np.min_scalar_type(self.alleles), copy=False)
 
     def sample(self, rng: Generator, count: int) -> np.ndarray:
         dtype = np.min_scalar_type(self.alleles)
@@ -48,6 +56,13 @@ class Reals:
         self.low, self.high = (np.broadcast_to(np.asarray(x, float), length) for x in (low, high))
         if not (self.low < self.high).all():
             raise InputError(f"low should be below high, not {low!r} and {high!r}")
+        self.genes_alike = not (np.ptp(self.low) or np.ptp(self.high))
+
+    def confine(self, genomes: np.ndarray, role: str) -> np.ndarray:
+        """Bring what an operator made back within the range."""
+        if np.isnan(genomes).any():
+            raise InputError(f"{role}: genes should be numbers, not NaN")
+        return np.minimum(np.maximum(genomes, self.low), self.high)
 
     def sample(self, rng: Generator, count: int) -> np.ndarray:
         return rng.uniform(self.low, self.high, (count, self.length))

@@ -18,7 +18,12 @@ def generations(count: int) -> Condition:
 
 def evaluations(budget: int) -> Condition:
     """When another generation would exceed the budget."""
-    return lambda run: run.generations[-1].evaluations + run.algorithm.population > budget
+
+    def condition(run: Evolution) -> bool:
+        following = run.algorithm.offspring or run.algorithm.population
+        return run.generations[-1].evaluations + following > budget
+
+    return condition
 
 
 def seconds(limit: float) -> Condition:

@@ -1,5 +1,7 @@
 """Each paper's protocol and published figures, with the statistics and files they share."""
 
+from .fsm_factorial import FactorialStudy
+from .fsm_operators import OperatorsStudy
 from .output import Output
 from .single_run import SingleRun
 from .study import Study
@@ -7,13 +9,28 @@ from .thesis_agents import AgentsStudy
 from .thesis_budget import BudgetStudy
 from .thesis_grid import GridStudy
 
-# The notebooks that `pacworkbench reproduce` runs by default, and what checks their parameters.
+# The papers' notebooks, and what checks their parameters.
 STUDIES: dict[str, type[Study]] = {
     "thesis_agents": AgentsStudy,
     "thesis_generations": GridStudy,
     "thesis_population": GridStudy,
     "thesis_rates": GridStudy,
     "thesis_budget": BudgetStudy,
+    "fsm_operators": OperatorsStudy,
+    "fsm_factorial": FactorialStudy,
 }
+# Those that `pacworkbench reproduce` runs unless it is given names.
+DEFAULT_NOTEBOOKS = [name for name in STUDIES if name != "fsm_factorial"]
 
-__all__ = ["STUDIES", "AgentsStudy", "BudgetStudy", "GridStudy", "Output", "SingleRun", "Study"]
+__all__ = [
+    "DEFAULT_NOTEBOOKS",
+    "STUDIES",
+    "AgentsStudy",
+    "BudgetStudy",
+    "FactorialStudy",
+    "GridStudy",
+    "OperatorsStudy",
+    "Output",
+    "SingleRun",
+    "Study",
+]

@@ -13,7 +13,7 @@ from jupyter_client.manager import AsyncKernelManager
 from nbclient.exceptions import DeadKernelError
 
 from ..errors import InputError, unknown
-from . import STUDIES
+from . import DEFAULT_NOTEBOOKS, STUDIES
 from .output import RECORD, project_root
 
 
@@ -93,7 +93,7 @@ def plan(names: Sequence[str], parameters: Path | None, output: Path | None) -> 
     # Outside any project, use the notebooks of the checkout that the package is installed from.
     source = root if (root / "notebooks").is_dir() else Path(__file__).parents[2]
     jobs = []
-    for name in dict.fromkeys(names or STUDIES):
+    for name in dict.fromkeys(names or DEFAULT_NOTEBOOKS):
         notebook = _find_notebook(name, source / "notebooks")
         file = parameters or source / "parameters"
         file = file / f"{notebook.stem}.yaml" if file.is_dir() else file

@@ -12,8 +12,10 @@ from ..arena.replay import Replay
 from ..controllers import RuleTable
 from ..errors import Count, InputError, Probability
 from ..ga.algorithm import Population
+from .evolving import Generations, Plan, Run
 from .statistics import mean_intervals
-from .table_evolution import Generations, PacmanName, TableRun, TableStudy
+from .study import Purpose
+from .table_evolution import PacmanName, TableStudy
 
 
 class SingleRun(TableStudy):
@@ -39,7 +41,7 @@ class SingleRun(TableStudy):
     def steps(self) -> Iterator["RunResults"]:
         """The results so far, after each generation."""
         algorithm = self.algorithm(self.population, self.crossover_rate, self.mutation_rate)
-        steps = self.evolving(self.pacman, algorithm, 1, self.games_per_individual, True)
+        steps = self.evolving(self.pacman, [Plan(algorithm, 0)], self.games_per_individual, True)
         return (RunResults(self, run) for (run,) in islice(steps, self.generations + 1))
 
     def run(self) -> "RunResults":
@@ -53,7 +55,7 @@ class RunResults:
     """Generations count from 0, or from -1 for the last."""
 
     study: SingleRun
-    run: TableRun
+    run: Run
 
     @property
     def history(self) -> pd.DataFrame:
@@ -73,7 +75,8 @@ class RunResults:
 
     def fresh_games(self, *teams: RuleTable | str) -> pd.DataFrame:
         """Each team's games on the same seeds, which training never saw."""
-        return self.study.play_fresh(self.study.pacman, teams, self.study.fresh_games)
+        seeds = self.study.game_seeds(Purpose.FRESH, self.study.fresh_games)
+        return self.study.play_all(self.study.pacman, teams, seeds)
 
     def compare(self, *teams: RuleTable | str) -> pd.DataFrame:
         return mean_intervals(self.fresh_games(*teams), ["team"], ["score"])

@@ -1,10 +1,18 @@
 """Intervals and tests. Every interval is 95% and sits in `NAME_low` and `NAME_high`."""
 
+import itertools
+import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import stats
+
+
+def margin(error: Any, count: Any, confidence: float = 0.95) -> Any:
+    """Half the width of Student's interval, from a mean's standard error."""
+    return error * stats.t.ppf((1 + confidence) / 2, count - 1)
 
 
 def mean_intervals(frame: pd.DataFrame, by: Sequence[str], values: Sequence[str]) -> pd.DataFrame:
@@ -13,8 +21,8 @@ def mean_intervals(frame: pd.DataFrame, by: Sequence[str], values: Sequence[str]
     columns: dict[str, pd.Series] = {}
     for name in values:
         mean = groups[name].mean()
-        margin = groups[name].sem() * stats.t.ppf(0.975, groups[name].count() - 1)
-        columns |= {name: mean, f"{name}_low": mean - margin, f"{name}_high": mean + margin}
+        half = margin(groups[name].sem(), groups[name].count())
+        columns |= {name: mean, f"{name}_low": mean - half, f"{name}_high": mean + half}
     return pd.DataFrame(columns).reset_index()
 
 
@@ -30,3 +38,30 @@ def friedman_p(frame: pd.DataFrame, by: Sequence[str], value: str) -> float:
     # Conover's form, which allows for ties and, unlike SciPy's, for two groups.
     statistic = (groups - 1) * (ranks.sum(axis=0) ** 2).sum() / (ranks**2).sum()
     return float(stats.chi2.sf(statistic, groups - 1))
+
+
+def factorial_anova(frame: pd.DataFrame, factors: Sequence[str], value: str) -> pd.DataFrame:
+    """Main effects and pairs' interactions in a full factorial whose rows pair up by `repeat`.
+
+    Each is tested against its own variation from repeat to repeat. The share of variance is of
+    all that is left once the repeats' own means are taken out.
+    """
+    keys = [*factors, "repeat"]
+    values = frame.sort_values(keys)[value].to_numpy(float).reshape(frame[keys].nunique().tolist())
+    repeat = len(factors)
+
+    def squares(axes: tuple[int, ...]) -> tuple[float, int]:
+        """The sum of squares of an effect, and its degrees of freedom."""
+        effect = values.mean(tuple(set(range(values.ndim)) - set(axes)), keepdims=True)
+        for axis in axes:
+            effect = effect - effect.mean(axis, keepdims=True)
+        return (effect**2).mean() * values.size, math.prod(values.shape[a] - 1 for a in axes)
+
+    total, rows = values.var() * values.size - squares((repeat,))[0], []
+    for axes in itertools.chain(*(itertools.combinations(range(repeat), n) for n in (1, 2))):
+        (effect, freedom), (error, error_freedom) = squares(axes), squares((*axes, repeat))
+        if freedom:
+            f = (effect / freedom) / (error / error_freedom) if error_freedom and error else np.nan
+            name = " × ".join(factors[axis] for axis in axes)
+            rows.append((name, 100 * effect / total, f, stats.f.sf(f, freedom, error_freedom)))
+    return pd.DataFrame(rows, columns=["effect", "variance_percent", "F", "p"])

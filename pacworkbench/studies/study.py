@@ -40,6 +40,7 @@ class Purpose(IntEnum):
     PLAYOFF = 2
     FRESH = 3
     CONTROL = 4
+    FINAL = 5
 
 
 class Study(Settings):

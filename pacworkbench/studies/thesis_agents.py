@@ -12,9 +12,10 @@ from ..arena.replay import Replay
 from ..controllers import RuleTable, find
 from ..errors import Count, Integer, Probability, unknown
 from ..ga.algorithm import Population
+from .evolving import Generations, histories
 from .statistics import mean_intervals
 from .study import Purpose, Several
-from .table_evolution import Generations, TableStudy, histories, luckiest
+from .table_evolution import TableStudy, luckiest
 from .thesis_published import AGENTS
 
 

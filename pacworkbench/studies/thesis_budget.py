@@ -13,17 +13,10 @@ from ..arena.replay import Replay
 from ..controllers import Controller, RuleTable
 from ..errors import Count, Probability
 from ..ga.algorithm import Population
+from .evolving import Generations, check_size, histories
 from .statistics import mean_intervals
 from .study import Purpose, Several
-from .table_evolution import (
-    SPACE,
-    Generations,
-    PacmanName,
-    TableStudy,
-    check_size,
-    checked_algorithm,
-    histories,
-)
+from .table_evolution import PacmanName, TableStudy
 
 THESIS_GA, RANDOM_SEARCH, RANDOM_TABLE = "thesis GA", "random search", "random table"
 _FINALISTS = 20  # how many of a large run's last generation enter the play-off
@@ -85,7 +78,9 @@ class BudgetStudy(TableStudy):
             "mutation_rate",
         ]
         try:
-            return checked_algorithm(**{name: getattr(self, f"large_{name}") for name in settings})
+            return self.checked_algorithm(
+                **{name: getattr(self, f"large_{name}") for name in settings}
+            )
         except ValueError as error:
             raise ValueError(f"large_{error}") from None
 
@@ -95,7 +90,9 @@ class BudgetStudy(TableStudy):
         for method, (algorithm, generations) in self._thesis_algorithms().items():
             runs = self.evolve(self.pacman, algorithm, generations)
             frames.append(self.champions(self.pacman, runs).assign(method=method))
-        tables = SPACE.sample(np.random.default_rng(self.stream(Purpose.CONTROL)), self.repeats)
+        tables = self.SPACE.sample(
+            np.random.default_rng(self.stream(Purpose.CONTROL)), self.repeats
+        )
         fresh = self.fresh_scores(self.pacman, tables)
         unchosen = {"method": RANDOM_TABLE, "repeat": range(self.repeats), "fresh": fresh}
         everything = pd.concat([*frames, pd.DataFrame(unchosen)], ignore_index=True)
@@ -127,7 +124,7 @@ class BudgetStudy(TableStudy):
             histories(runs),
             RuleTable(runs[min(winners)[1]].leaders[0], "best of generation 0"),
             RuleTable(champion.genes, "champion"),
-            self.play_fresh(self.pacman, teams, self.final_games),
+            self.play_all(self.pacman, teams, self.game_seeds(Purpose.FRESH, self.final_games)),
         )
 
 

@@ -13,9 +13,10 @@ from ..controllers import RuleTable
 from ..errors import Probability
 from ..ga.algorithm import Population
 from . import thesis_published as published
+from .evolving import Generations, histories
 from .statistics import friedman_p, mean_intervals
 from .study import Several
-from .table_evolution import Generations, PacmanName, TableStudy, histories, luckiest
+from .table_evolution import PacmanName, TableStudy, luckiest
 from .thesis_published import SETTINGS, STATISTICS
 
 Series = Literal["best", "mean"]

@@ -1,0 +1,159 @@
+"""Ms. Pac-Man's three-state machine of Miranda and Peinado, section 3."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Annotated, Any
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+
+from ..engine.jit import compiled
+from ..engine.moves import GHOSTS, NEUTRAL, PACMAN, UNKNOWN
+from ..engine.view import View
+from ..errors import InputError, Integer, Number, Settings
+from .controller import REGISTRY, Behaviour, Controller
+
+if TYPE_CHECKING:
+    from ..arena.replay import Replay
+
+STATES = ("Pilling", "Ghosting", "Runaway")
+PILLING, GHOSTING, RUNAWAY = range(len(STATES))
+THRESHOLDS = ("edible_distance", "hunter_distance", "edible_time", "pills")
+# The genes are the thresholds, then the two readings.
+EDIBLE_DISTANCE, HUNTER_DISTANCE, EDIBLE_TIME, PILLS, PILL_RADIUS, USE_EDIBLE_TIME = range(6)
+
+PillRadius = Annotated[Integer, Field(ge=0)] | None
+
+
+@compiled
+def state_machine(view: View) -> int:
+    node, distance, edible_time = UNKNOWN, 2**30, 0
+    for number in range(GHOSTS):
+        ghost = view.ghost(number)
+        if ghost.visible and ghost.lair_time == 0 and view.distance_to(ghost.node) < distance:
+            node, distance, edible_time = (
+                ghost.node,
+                view.distance_to(ghost.node),
+                ghost.edible_time,
+            )
+    genes = view.genes
+    if node != UNKNOWN and edible_time == 0:
+        if distance < genes[HUNTER_DISTANCE] and _few_pills_near(view):
+            view.explain(RUNAWAY)
+            return view.away_from(node)
+    elif node != UNKNOWN and distance < genes[EDIBLE_DISTANCE]:
+        worth_it = edible_time >= genes[EDIBLE_TIME] or not genes[USE_EDIBLE_TIME]
+        if worth_it and _few_pills_near(view):
+            view.explain(GHOSTING)
+            return view.towards(node)
+    view.explain(PILLING)
+    return _towards_nearest_pill(view)
+
+
+@compiled
+def _pill_distance(view: View, rank: int) -> int:
+    """How far the place of her `rank`th nearest pill is, eaten or not."""
+    return view.distance_to(view.maze.pill_nodes[view.maze.pills_by_distance[view.node, rank]])
+
+
+@compiled
+def _few_pills_near(view: View) -> bool:
+    """Whether the pills seen within the radius are fewer than the threshold."""
+    limit, radius = view.genes[PILLS], view.genes[PILL_RADIUS]
+    places = view.maze.pill_count + view.maze.power_pill_count
+    if limit > view.pills_left + view.power_pills_left:
+        return True
+    if limit >= 1 and _pill_distance(view, int(limit) - 1) > radius:
+        return True  # there was never room for that many
+    near = 0
+    for rank in range(places):
+        if near >= limit or _pill_distance(view, rank) > radius:
+            break
+        near += view.sees_pill(view.maze.pills_by_distance[view.node, rank])
+    return near < limit
+
+
+@compiled
+def _towards_nearest_pill(view: View) -> int:
+    """Between pills equally near, the first direction clockwise from the top."""
+    maze, move, nearest = view.maze, NEUTRAL, 2**30
+    for rank in range(maze.pill_count + maze.power_pill_count):
+        if move != NEUTRAL and _pill_distance(view, rank) > nearest:
+            return move
+        pill = maze.pills_by_distance[view.node, rank]
+        if view.sees_pill(pill):
+            move, nearest = (
+                min(move, view.towards(maze.pill_nodes[pill])),
+                _pill_distance(view, rank),
+            )
+    return view.towards(UNKNOWN) if move == NEUTRAL else move
+
+
+class _Genes(Settings):
+    edible_distance: Number
+    hunter_distance: Number
+    edible_time: Number
+    pills: Number
+    pill_radius: PillRadius
+    use_edible_time: bool
+
+
+class StateMachine(Controller):
+    """A Pac-Man who eats pills, unless few are near and the closest ghost is close enough.
+
+    She runs from a hunter nearer than `hunter_distance`, and chases an edible ghost nearer than
+    `edible_distance` with at least `edible_time` left. Few means under `pills` within
+    `pill_radius` steps, or in the whole maze if that is None.
+    """
+
+    BEHAVIOUR = Behaviour("pacman", state_machine, reasons=STATES)
+
+    def __init__(
+        self,
+        edible_distance: float,
+        hunter_distance: float,
+        edible_time: float,
+        pills: float,
+        *,
+        pill_radius: int | None = 40,
+        use_edible_time: bool = True,
+        name: str = "state_machine",
+    ) -> None:
+        values: Any = (
+            edible_distance,
+            hunter_distance,
+            edible_time,
+            pills,
+            pill_radius,
+            use_edible_time,
+        )
+        checked = _Genes(**dict(zip(_Genes.model_fields, values, strict=True)))
+        genes = np.array([np.inf if value is None else value for _, value in checked], float)
+        super().__init__(name, self.BEHAVIOUR, genes)
+
+    @property
+    def thresholds(self) -> dict[str, float]:
+        return dict(zip(THRESHOLDS, self.genes.tolist(), strict=False))
+
+    @staticmethod
+    def usage(replays: Iterable["Replay"]) -> pd.DataFrame:
+        """A row a state: the ticks spent in it, and how often it gave way to each other state."""
+        size = len(STATES)
+        ticks, changes = np.zeros(size, int), np.zeros(size**2, int)
+        for replay in replays:
+            said = replay.explanations["pacman"]
+            if not said or not said.items() <= dict(enumerate(STATES)).items():
+                raise InputError("replays should be of games with a StateMachine as Pac-Man")
+            states = replay.reasons[:, PACMAN]
+            ticks += np.bincount(states, minlength=size)
+            changed = (states[:-1] * size + states[1:])[states[:-1] != states[1:]]
+            changes += np.bincount(changed, minlength=size**2)
+        to = {
+            f"to_{s.lower()}": n for s, n in zip(STATES, changes.reshape(size, -1).T, strict=True)
+        }
+        share = 100 * ticks / max(ticks.sum(), 1)
+        return pd.DataFrame({"state": STATES, "ticks": ticks, "time_percent": share, **to})
+
+
+# Rounded from a champion of notebooks/fsm_operators.ipynb; it plays best with full sight.
+REGISTRY["pacman"]["evolved_machine"] = StateMachine(100, 5, 0, 61, name="evolved_machine")

@@ -1,0 +1,25 @@
+# Parameters of notebooks/fsm_factorial.ipynb; docs/experiments.md explains each.
+replacement: [worst, random, tournament, parents]
+mutation: [one_gene, interchange]
+crossover: [one_point, multi_point, plain, blx, arithmetic, uniform]
+selection: [ranking, tournament]
+population: 100
+generations: 500
+games_per_individual: 10
+gene_scale: 100
+
+offspring: 2  # this and the next seven are our readings
+crossover_rate: 0.9
+mutation_rate: 0.1
+tournament_size: 3
+pill_radius: 40  # steps; without one, she counts the whole maze
+use_edible_time: true
+ghosts: starter
+rules: classic
+
+repeats: 10
+rematch_repeats: 30  # for the contenders, on new seeds
+seed: 1
+fresh_games: 500  # to score each run's champion again
+final_games: 2000  # to score the best of those once more
+workers: null  # all cores
