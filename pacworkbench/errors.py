@@ -2,10 +2,12 @@
 
 import difflib
 from collections.abc import Iterable, Mapping
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 import numpy as np
 import pydantic
+
+T = TypeVar("T")
 
 
 class InputError(ValueError):
@@ -22,6 +24,11 @@ def unknown(kind: str, name: object, known: Iterable[str]) -> InputError:
     close = difflib.get_close_matches(str(name).lower(), known, n=1)
     hint = f" (did you mean {close[0]!r}?)" if close else ""
     return InputError(f"unknown {kind} {name!r}{hint}; known: {', '.join(known)}")
+
+
+def each(items: Iterable[T]) -> Iterable[T]:
+    """Lets one item stand where several are expected."""
+    return items if isinstance(items, Iterable) else [items]
 
 
 def _not_boolean(value: Any) -> Any:
@@ -44,6 +51,8 @@ def _describe(problem: Mapping[str, Any]) -> str:
     where = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in problem["loc"])
     if problem["type"] == "value_error":
         what = str(problem["ctx"]["error"])
+    elif problem["type"] in ("too_short", "too_long"):
+        what = problem["msg"].replace(" after validation", "").lower()
     elif problem["type"] == "missing":
         what = "a value is required"
     else:

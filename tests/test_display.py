@@ -1,4 +1,5 @@
 import base64
+import copy
 import io
 import json
 import shutil
@@ -17,8 +18,8 @@ from pacworkbench.display import figures, payload, stills
 from pacworkbench.display.board import bodies
 from pacworkbench.display.tables import Table, to_csv
 from pacworkbench.explore import EvolutionPanel, RunBrowser
-from pacworkbench.studies import SingleRun
-from pacworkbench.studies.report import write_report
+from pacworkbench.studies import Output, SingleRun
+from pacworkbench.studies.report import FinishedRun, write_report
 
 FRAME = pd.DataFrame(
     {
@@ -213,3 +214,59 @@ def test_the_panel_gives_the_same_run_as_the_library_each_time():
     for generation in range(4):
         panel.generation.value = generation
         assert panel.player.replays[-1].score == expected.best[generation]
+
+
+def test_a_new_panel_stops_the_one_that_it_replaces():
+    old = EvolutionPanel(generations=100_000, population=4, games_per_individual=1)
+    old.start()
+    EvolutionPanel()
+    assert len(old.wait().history) < 100_000
+
+
+def test_tables_of_the_same_name_are_not_pooled():
+    results = SingleRun(generations=0, population=2, fresh_games=5).run()
+    scores = results.compare(pw.RuleTable.random(1), pw.RuleTable.random(2))
+    assert scores.team.tolist() == ["random_table", "random_table (2)"]
+
+
+def test_tables_keep_row_labels_and_small_values():
+    means = pd.Series({"score": 3254.2, "level": 0.304, "p": 0.0004, "none": 0}, name="mean")
+    assert Table(means).to_markdown().splitlines()[2:] == [
+        "| score | 3,254 |",
+        "| level | 0.3 |",
+        "| p | 0.0004 |",
+        "| none | 0 |",
+    ]
+    grouped = FRAME.groupby("team").agg({"score": ["min", "max"]})
+    assert Table(grouped).to_markdown().startswith("| Team | Score min | Score max |")
+
+
+def test_text_stays_plain_and_inside_its_figure(replay):
+    rules = pw.Rules(pacman_sight="radius", sight_limit=50, first_maze=2, tick_limit=4000)
+    table = pw.RuleTable(pw.RuleTable.random(1).genes, "a name that goes on for rather a long time")
+    figure = pw.record("po_pacman", table, 2**62, rules=rules).plot().figure
+    figure.canvas.draw()
+    assert all(figure.bbox_inches.contains(*corner) for corner in figure.get_tightbbox().corners())
+    figure = figures.maze_heat_map(replay, "deaths").figure
+    figure.canvas.draw()
+    assert not any("$" in text.get_text() for text in figure.axes[1].get_yticklabels(which="both"))
+
+
+def test_running_cells_again_keeps_a_finished_run_whole(odd_run):
+    def listed():
+        return [item.caption for item in FinishedRun.load(odd_run).items]
+
+    same = SingleRun(generations=1, population=4, fresh_games=5, output_dir=str(odd_run))
+    Output(same, "again").table("scores", FRAME, "new")
+    assert listed() == ["new", ODD_NAME, ODD_NAME]
+    other = Output(same.model_copy(update={"seed": 2}), "other")
+    assert len(listed()) == 3
+    other.table("scores", FRAME, "other")
+    assert not (odd_run / "run.json").exists()
+    other.finish()
+    assert listed() == ["other"]
+
+
+def test_a_watched_replay_can_be_copied(replay):
+    replay.tick = 5
+    assert copy.deepcopy(replay).score == replay.score

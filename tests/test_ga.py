@@ -170,7 +170,7 @@ def test_every_operator_solves_the_sphere(role, operator):
     if role == "replacement":
         settings |= {"offspring": 4, "elites": 0}
     if operator == "parents":  # it favours nobody, so the pull must come from selection
-        settings |= {"offspring": 2, "selection": best_with_worst}
+        settings |= {"offspring": 1, "children": 1, "selection": worst_with_a_good_one}
     sign = -1 if operator == "inverse_proportional" else 1
     settings["goal"] = "max" if sign == 1 else "min"
     run = ga.evolve(
@@ -183,8 +183,8 @@ def test_every_operator_solves_the_sphere(role, operator):
     assert np.linalg.norm(run.leaders[run.best_generation] - 0.3) < 0.05
 
 
-def best_with_worst(rng, fitness, goal, pairs):
-    return np.array([[rng.choice(np.argsort(fitness)[-8:]), fitness.argmin()]])
+def worst_with_a_good_one(rng, fitness, goal, pairs):
+    return np.array([[fitness.argmin(), rng.choice(np.argsort(fitness)[-8:])]])
 
 
 @pytest.mark.parametrize(("operator", "reach"), [(crossover.plain, 0), (crossover.blx, 0.5)])
@@ -326,3 +326,9 @@ def test_bad_settings(settings, message):
 def test_bad_fitness(fitness):
     with pytest.raises(pw.InputError, match="2 finite numbers"):
         ga.Evolution(ga.Algorithm(goal="min", population=2), BITS, 1).tell(fitness)
+
+
+@pytest.mark.parametrize("stop", [10, stopping.generations])
+def test_stop_must_be_a_condition(stop):
+    with pytest.raises(pw.InputError, match="stop should be a condition"):
+        count_ones(stop)

@@ -162,3 +162,13 @@ def test_a_notebook_that_fails_is_reported(tmp_path, code, message):
     nbformat.write(notebook, tmp_path / "mine.ipynb")
     result = reproduce(tmp_path / "mine.ipynb", "--output", tmp_path)
     assert result.exit_code == 1 and f"error: {message}" in result.output
+
+
+def test_a_copied_notebook_is_checked_like_its_original(tmp_path):
+    (tmp_path / "mine.ipynb").write_bytes((ROOT / "notebooks/tour.ipynb").read_bytes())
+    (tmp_path / "p.yaml").write_text("population: 1")
+    arguments = [tmp_path / "mine.ipynb", "--parameters", tmp_path / "p.yaml", "--output", tmp_path]
+    assert "population: should be" in reproduce(*arguments).output
+    assert not (tmp_path / "mine").exists()
+    (tmp_path / "mine.ipynb").write_text("junk")
+    assert "is not a Python notebook" in reproduce(*arguments).output

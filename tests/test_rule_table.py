@@ -15,6 +15,8 @@ def fired(scene):
     reason = scene.match["minds"]["reason"][PINKY]
     if reason == NO_REASON:
         return None
+    if reason >= 225:
+        return TABLE.explain(reason)
     *case, rule_move = TABLE.to_frame().loc[reason]
     assert move == pw.Move[rule_move]
     return tuple(case)
@@ -39,7 +41,7 @@ def test_actors_in_order_of_priority():
     scene.put(BLINKY, 8, 116)
     assert fired(scene) == ("LEFT", 3, "Hunter", "Hunter")
     scene.put(INKY, 12, 116)
-    assert fired(scene) is None
+    assert fired(scene) == "no actor: heads for her last seen place"
 
 
 @pytest.mark.parametrize(("time", "state"), [(0, "Hunter"), (29, "Flash"), (31, "Hunted")])

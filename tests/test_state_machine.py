@@ -1,3 +1,5 @@
+import itertools
+
 import numpy as np
 import pytest
 from scene import Scene
@@ -72,7 +74,7 @@ def test_usage_and_its_figure():
     states = [replay.explanations["pacman"][reason] for reason in replay.reasons[:, PACMAN]]
     usage = pw.StateMachine.usage([replay, replay])
     assert usage.ticks.tolist() == [2 * states.count(state) for state in STATES]
-    steps = list(zip(states, states[1:], strict=False))
+    steps = list(itertools.pairwise(states))
     assert usage.to_runaway.tolist() == [2 * steps.count((s, "Runaway")) for s in STATES[:2]] + [0]
     texts = [text.get_text() for text in figures.state_machine(usage).texts]
     assert {"Runaway", f"{usage.to_runaway[0]:,}"} <= set(texts)

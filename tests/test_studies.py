@@ -78,7 +78,8 @@ def test_the_champion_is_the_table_that_scored_lowest_and_is_rescored_afresh(bat
 
 def test_random_search_gets_as_many_games_as_the_ga(batches):
     BudgetStudy(**SMALL).run_controls()
-    assert [seeds.size for _, seeds, _ in batches[:4]] == [24, 24, 24, 72]
+    fresh = 3 * 4
+    assert [seeds.size for _, seeds, _ in batches] == [24, 24, 24, fresh, 72, fresh, fresh]
 
 
 def test_the_final_games_use_seeds_that_chose_nothing(batches):

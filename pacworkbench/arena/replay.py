@@ -66,6 +66,10 @@ class Replay:
             return "the file does not record its rules or seed"
         return f"{self.setup.rules.describe()}\nseed {self.setup.seed}"
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Copies, and replays sent to other processes, leave the widget behind."""
+        return {name: value for name, value in vars(self).items() if name != "player"}
+
     def __len__(self) -> int:
         return len(self.states)
 

@@ -14,7 +14,7 @@ from ..engine.moves import GHOSTS, MOVES, NEUTRAL, UNKNOWN, Move, count, opposit
 from ..engine.state import NO_REASON
 from ..engine.tick import FLASH_TIME
 from ..engine.view import View
-from ..errors import InputError
+from ..errors import InputError, each
 from .controller import REGISTRY, Behaviour, Controller
 from .rule_notation import (
     ACTORS,
@@ -113,7 +113,7 @@ class RuleTable(Controller):
         frame = frame.astype({"environment": int}).rename_axis("rule")
         frame["move"] = [Move(move).name for move in self.genes]
         if replays is not None:
-            frame["fired"] = sum(map(self._firings, replays), np.zeros(len(CASES), int))
+            frame["fired"] = sum(map(self._firings, each(replays)), np.zeros(len(CASES), int))
         return frame
 
     def explain(self, reason: int) -> str:

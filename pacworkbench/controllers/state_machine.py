@@ -10,7 +10,7 @@ from pydantic import Field
 from ..engine.jit import compiled
 from ..engine.moves import GHOSTS, NEUTRAL, PACMAN, UNKNOWN
 from ..engine.view import View
-from ..errors import InputError, Integer, Number, Settings
+from ..errors import InputError, Integer, Number, Settings, each
 from .controller import REGISTRY, Behaviour, Controller
 
 if TYPE_CHECKING:
@@ -140,7 +140,7 @@ class StateMachine(Controller):
         """A row a state: the ticks spent in it, and how often it gave way to each other state."""
         size = len(STATES)
         ticks, changes = np.zeros(size, int), np.zeros(size**2, int)
-        for replay in replays:
+        for replay in each(replays):
             said = replay.explanations["pacman"]
             if not said or not said.items() <= dict(enumerate(STATES)).items():
                 raise InputError("replays should be of games with a StateMachine as Pac-Man")

@@ -17,27 +17,31 @@ from matplotlib.ticker import MaxNLocator
 from .diagrams import state_machine as state_machine
 from .stills import maze_heat_map as maze_heat_map
 from .style import COLOURS, DASHES, INK, SEQUENTIAL, axes, styled
-from .tables import label
+from .tables import label, number
 
 SCORE = "Pac-Man's score"
 _NAMED = "named"  # marks what belongs in a legend
 _THOUSANDS = "{x:,.8g}"
 
 
+def _columns(by: Sequence[str]) -> list[str]:
+    return [by] if isinstance(by, str) else list(by)
+
+
 def _names(frame: pd.DataFrame, by: Sequence[str]) -> list[str]:
-    return [", ".join(map(str, row)) for row in frame[list(by)].itertuples(index=False)]
+    return [", ".join(map(str, row)) for row in frame[_columns(by)].itertuples(index=False)]
 
 
 def _groups(frame: pd.DataFrame, by: Sequence[str], alone: str) -> Iterator[tuple[str, Any, Any]]:
     """Each group's name, rows and pen. Pens differ in dashes too, for print in grey."""
-    groups: Any = frame.groupby(list(by), sort=False) if by else [((alone,), frame)]
-    for number, (key, rows) in enumerate(groups):
-        pen = {"color": COLOURS[number % len(COLOURS)], "linestyle": DASHES[number % len(DASHES)]}
+    groups: Any = frame.groupby(_columns(by), sort=False) if by else [((alone,), frame)]
+    for place, (key, rows) in enumerate(groups):
+        pen = {"color": COLOURS[place % len(COLOURS)], "linestyle": DASHES[place % len(DASHES)]}
         yield ", ".join(map(str, key)), rows, pen
 
 
 def _heading(by: Sequence[str]) -> str:
-    return ", ".join(map(label, by))
+    return ", ".join(map(label, _columns(by)))
 
 
 def _legend(ax: Axes, title: str | None = None) -> None:
@@ -56,6 +60,7 @@ def convergence(
     by: Sequence[str] = (),
     *,
     levels: Mapping[str, float] | None = None,
+    title: str = SCORE,
     ax: Axes | None = None,
 ) -> Axes:
     """`value` against `generation` with its band, a line a group; `levels` are lines to compare."""
@@ -67,16 +72,16 @@ def convergence(
             ax.fill_between(x, low, high, color=pen["color"], alpha=0.13, linewidth=0)
         marker = "o" if len(curve) == 1 else None
         ax.plot(x, curve[value], marker=marker, label=name, gid=_NAMED, **pen)
-    for number, (name, level) in enumerate((levels or {}).items()):
+    for place, (name, level) in enumerate((levels or {}).items()):
         ax.axhline(
             level,
             color=INK,
             linewidth=0.9,
-            linestyle=DASHES[1 + number % 3],
+            linestyle=DASHES[1 + place % 3],
             label=name,
             gid=_NAMED,
         )
-    ax.set(xlabel="Generation", ylabel=f"{SCORE}: {value} of the generation")
+    ax.set(xlabel="Generation", ylabel=f"{title}: {value} of the generation")
     ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
     ax.yaxis.set_major_formatter(_THOUSANDS)
     ax.margins(x=0)
@@ -104,9 +109,9 @@ def _panels(frame: pd.DataFrame, by: Sequence[str], draw: Callable[[Any, Axes], 
     rows = -(-len(groups) // columns)
     size = (1.8 + max(2.2, 5 / max(columns, 2)) * columns, 0.6 + 2.6 * rows)
     figure, grid = plt.subplots(rows, columns, sharey=True, squeeze=False, figsize=size)
-    for ax, (name, group, _) in zip(grid.flat, groups, strict=False):
+    for ax, (_, group, _) in zip(grid.flat, groups, strict=False):
         title = draw(group, ax).get_ylabel()
-        ax.set_title(f"{_heading(by)}: {name}", fontsize="medium")
+        ax.set_title("\n".join(f"{label(n)}: {group[n].iloc[0]}" for n in by), fontsize="medium")
         ax.set_ylabel("")
         if ax is not grid[0, -1]:
             ax.legend([], []).remove()
@@ -151,8 +156,8 @@ def ranking(
     ax = axes(ax)
     ax.vlines(table["rank"], table[f"{value}_low"], table[f"{value}_high"], "#AEB4BF", linewidth=1)
     ax.plot(table["rank"], table[value], ".", color=INK, markersize=3.5)
-    for number, (name, rank) in enumerate(marked.items()):
-        style: Any = {"color": COLOURS[number], "marker": "oDs^"[number % 4], "fillstyle": "none"}
+    for place, (name, rank) in enumerate(marked.items()):
+        style: Any = {"color": COLOURS[place], "marker": "oDs^"[place % 4], "fillstyle": "none"}
         row = table[table["rank"] == rank]
         ax.plot(rank, row[value].item(), ls="", ms=8, mew=1.6, label=name, gid=_NAMED, **style)
     ax.set(xlabel="Rank", ylabel=SCORE)
@@ -173,18 +178,18 @@ def heat_map(
     ax: Axes | None = None,
 ) -> Axes:
     """A grid of `value` ± half its interval. Colours span the intervals, so noise looks flat."""
-    table = table.sort_values([*rows, column]).reset_index(drop=True)
+    table = table.sort_values([*_columns(rows), column]).reset_index(drop=True)
     y, row_names = pd.factorize(np.array(_names(table, rows)))
     x, column_names = pd.factorize(table[column], sort=True)
     grid = np.full((len(row_names), len(column_names)), np.nan)
     grid[y, x] = table[value]
-    bounds = table[[value, f"{value}_low", f"{value}_high"]].to_numpy()
+    bounds = table.reindex(columns=[value, f"{value}_low", f"{value}_high"]).to_numpy(float)
     ax = axes(ax, (2.4 + 0.95 * grid.shape[1], 1.2 + 0.7 * grid.shape[0]))
     image = ax.imshow(
         grid, cmap=SEQUENTIAL, vmin=np.nanmin(bounds), vmax=np.nanmax(bounds), aspect="auto"
     )
     for row, place, (mean, low, high) in zip(y.tolist(), x.tolist(), bounds, strict=True):
-        text = f"{mean:,.0f}" + ("" if np.isnan(low) else f"\n± {(high - low) / 2:,.0f}")
+        text = number(mean) + ("" if np.isnan(low) else f"\n± {number((high - low) / 2)}")
         colour = "white" if np.asarray(image.norm(mean)) < 0.55 else "black"
         ax.text(place, row, text, ha="center", va="center", color=colour)
     ax.set_xticks(range(len(column_names)), map(str, column_names))
@@ -210,10 +215,11 @@ def estimates(
     A mapping gives the columns' names in the legend.
     """
     series = {values: ""} if isinstance(values, str) else values
+    series = {value: name for value, name in series.items() if table[value].notna().any()}
     ax = axes(ax, (6.4, 1.0 + 0.34 * len(table)))
-    for number, (value, name) in enumerate(series.items()):
-        y = np.arange(len(table)) + 0.2 * (number - (len(series) - 1) / 2)
-        colour, marker = COLOURS[number % len(COLOURS)], "oDs^"[number % 4]
+    for place, (value, name) in enumerate(series.items()):
+        y = np.arange(len(table)) + 0.2 * (place - (len(series) - 1) / 2)
+        colour, marker = COLOURS[place % len(COLOURS)], "oDs^"[place % 4]
         if f"{value}_low" in table:
             ax.hlines(y, table[f"{value}_low"], table[f"{value}_high"], color=colour)
         ax.plot(table[value], y, marker, color=colour, markersize=4.5, label=name, gid=_NAMED)
@@ -252,7 +258,7 @@ def distributions(
     for floor, share, values in zip(floors, shares, groups.values(), strict=True):
         ax.stairs(floor + share, edges, baseline=floor, fill=True, color=COLOURS[0], alpha=0.55)
         ax.vlines(values.mean(), floor, floor + 0.93 * pitch, color=INK, linewidth=1)
-        ax.text(edges[-1], floor + 0.5 * pitch, f"mean {values.mean():,.0f}", ha="right")
+        ax.text(edges[-1], floor + 0.5 * pitch, f"mean {number(values.mean())}", ha="right")
     ax.set(xlabel=SCORE if value == "score" else label(value), ylabel=_heading(by) or "Games (%)")
     if by:
         ax.set_yticks(floors + 0.3 * pitch, list(groups))

@@ -1,6 +1,7 @@
 """The game drawn with Matplotlib: stills, GIFs and heat maps of the maze."""
 
 import io
+import textwrap
 from collections.abc import Iterable, Sequence
 from os import PathLike
 from typing import TYPE_CHECKING, Any, Literal
@@ -13,12 +14,13 @@ from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
+from matplotlib.ticker import LogLocator
 from PIL import Image
 
 from ..engine.maze import TILE
 from ..engine.maze_files import standard_mazes, unpack_pills
 from ..engine.moves import GHOSTS, LEFT, PACMAN
-from ..errors import InputError, unknown
+from ..errors import InputError, each, unknown
 from .board import DARK, GHOST_OUTLINE, LIGHT, RADIUS, board, bodies, looks
 from .style import axes, styled
 
@@ -28,7 +30,8 @@ if TYPE_CHECKING:
 MAX_GIF_FRAMES = 3_000
 _HEADINGS = np.array([(0, -1), (1, 0), (0, 1), (-1, 0), (0, 0)])
 _CIRCLE = np.column_stack([f(np.linspace(0, 2 * np.pi, 17)) for f in (np.cos, np.sin)])
-_SIZE = (4.0, 4.95)  # inches
+_SIZE = (4.0, 5.1)  # inches
+_PLACE = (0.02, 0.085, 0.96, 0.82)  # of the maze in such a figure, leaving room for its text
 
 
 def _draw_maze(ax: Axes, number: int, palette: dict[str, Any]) -> None:
@@ -87,8 +90,9 @@ def _draw_tick(ax: Axes, replay: "Replay", tick: int, palette: dict[str, Any]) -
 def _draw_setting(ax: Axes, replay: "Replay", tick: int, palette: dict[str, Any]) -> None:
     _draw_maze(ax, replay.states["maze"][tick - 1], palette)
     text: Any = {"color": palette["text"], "parse_math": False}
-    ax.set_title(replay.title, pad=17, size=10, weight="bold", **text)
-    ax.set_xlabel(replay.conditions, size=7, **text)
+    ax.set_title(replay.title, pad=17, size=min(10, 430 / len(replay.title)), weight="bold", **text)
+    lines = (textwrap.fill(line, 68) for line in replay.conditions.splitlines())
+    ax.set_xlabel("\n".join(lines), size=7, labelpad=2, **text)
 
 
 def _check_tick(replay: "Replay", name: str, tick: Any, least: int = 1) -> int:
@@ -107,7 +111,8 @@ def still(
     palette, own_figure = DARK if dark else LIGHT, ax is None
     ax = axes(ax, _SIZE)
     if own_figure:
-        ax.figure.set(facecolor=palette["floor"])
+        ax.figure.set(facecolor=palette["floor"], layout_engine="none")
+        ax.set_position(_PLACE)
     else:  # its text lies outside the axes, on the caller's figure
         palette = palette | {"text": LIGHT["text"]}
     _draw_setting(ax, replay, tick, palette)
@@ -119,7 +124,8 @@ def _screen(count: int, dpi: int) -> tuple[FigureCanvasAgg, list[Axes]]:
     """Dark axes side by side, out of pyplot's sight, so safe on any thread."""
     figure = Figure((count * _SIZE[0], _SIZE[1]), dpi, facecolor=DARK["floor"])
     figure.set_layout_engine("none")
-    places = [((n + 0.02) / count, 0.065, 0.96 / count, 0.84) for n in range(count)]
+    left, bottom, width, height = _PLACE
+    places = [((n + left) / count, bottom, width / count, height) for n in range(count)]
     return FigureCanvasAgg(figure), [figure.add_axes(place) for place in places]
 
 
@@ -182,7 +188,7 @@ def tile_counts(
         raise InputError(f"maze should be from 0 to {len(standard_mazes()) - 1}, not {maze!r}")
     nodes = board(maze).nodes[:-1]
     counts, games = np.zeros(len(nodes)), 0
-    for games, replay in enumerate(replays, 1):  # noqa: B007
+    for games, replay in enumerate(each(replays), 1):  # noqa: B007
         states = replay.states
         if what == "deaths":  # a death puts her back at the start, so look one tick earlier
             states = states[:-1][states["pacman"]["eaten"][1:]]
@@ -218,8 +224,9 @@ def maze_heat_map(
     cells = PolyCollection(tiles[counts > 0, None] + square, cmap="YlOrRd", norm=norm, lw=0)
     cells.set_array(counts[counts > 0])
     ax.add_collection(cells, autolim=False)
+    ticks = LogLocator(subs=(1, 2, 5))
     label = f"{'Ticks' if what == 'visits' else 'Deaths'} on the tile, per game"
-    ax.figure.colorbar(cells, ax=ax, label=label, shrink=0.8, format="{x:g}").outline.set_visible(
-        False
-    )
+    bar = ax.figure.colorbar(cells, ax=ax, label=label, shrink=0.8, ticks=ticks, format="{x:g}")
+    bar.outline.set_visible(False)
+    bar.minorticks_off()
     return ax

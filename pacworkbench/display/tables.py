@@ -4,6 +4,7 @@ import html
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -67,35 +68,54 @@ class Column(NamedTuple):
         return [f"{escape(value)} {interval}".rstrip() for value, interval in pairs]
 
 
+def number(value: float, spec: str = ",.0f") -> str:
+    """`value` in the format `spec`, unless that would leave it fewer than two figures."""
+    text = format(value, spec)
+    too_coarse = len(re.sub(r"\D", "", text).lstrip("0")) < 2 and value != float(
+        text.replace(",", "")
+    )
+    return format(value, ".2g") if too_coarse else text
+
+
 def _column(frame: pd.DataFrame, name: str) -> Column:
     """Large numbers lose their decimals; small ones keep three figures."""
     values = frame[name]
     numeric = bool(values.isna().all() or values.dtype.kind in "iuf")
-    spec = ""
-    if numeric and name != "seed":
+    show: Callable[[Any], str] = str
+    if numeric and not name.endswith("seed"):
         largest = frame.filter([name, f"{name}_low"]).astype(float).abs().max().max()
         whole = values.dtype.kind in "iu" or largest > 100
-        spec = ",.0f" if whole else ".1f" if largest >= 10 else ".3g"
+        show = partial(number, spec=",.0f" if whole else ".1f" if largest >= 10 else ".3g")
     bounds = frame.reindex(columns=[f"{name}_low", f"{name}_high"]).to_numpy(float)
     return Column(
         label(name),
         numeric,
-        [MISSING if pd.isna(value) else format(value, spec) for value in values],
-        ["" if pd.isna(low) else f"[{low:{spec}}, {high:{spec}}]" for low, high in bounds],
+        [MISSING if pd.isna(value) else show(value) for value in values],
+        ["" if pd.isna(low) else f"[{show(low)}, {show(high)}]" for low, high in bounds],
     )
+
+
+def flat(table: pd.DataFrame | pd.Series) -> pd.DataFrame:
+    """Columns with plain names, and row labels, unless they are mere numbers, as columns too."""
+    frame = pd.DataFrame(table)
+    frame = frame.set_axis(
+        ["_".join(map(str, n)) if isinstance(n, tuple) else str(n) for n in frame.columns], axis=1
+    )
+    if any(frame.index.names) or frame.index.dtype.kind not in "iu":
+        names = [name or " " * (level + 1) for level, name in enumerate(frame.index.names)]
+        frame = frame.reset_index(names=[str(name) for name in names])
+    return frame
 
 
 @dataclass(frozen=True)
 class Table:
     """A DataFrame whose `x`, `x_low` and `x_high` show as one estimate with its interval."""
 
-    frame: pd.DataFrame
+    frame: pd.DataFrame | pd.Series
     caption: str = ""
 
     def columns(self) -> list[Column]:
-        frame = self.frame.rename(columns=str)
-        if any(frame.index.names):
-            frame = frame.reset_index()
+        frame = flat(self.frame)
         bounds = {f"{name}_{end}" for name in frame.columns for end in ("low", "high")}
         return [_column(frame, name) for name in frame.columns if name not in bounds]
 
@@ -151,13 +171,14 @@ class Table:
                 r"\begin{table}",
                 r"\centering\footnotesize\setlength{\tabcolsep}{3pt}",
                 *([rf"\caption{{{_latex(self.caption)}}}\smallskip"] if self.caption else []),
+                r"\makebox[\linewidth]{%",  # a wide table then spreads into both margins
                 rf"\begin{{tabular}}{{{alignment}}}",
                 r"\toprule",
                 line([heading(column) for column in columns]),
                 r"\midrule",
                 *body,
                 r"\bottomrule",
-                r"\end{tabular}",
+                r"\end{tabular}}",
                 "\\end{table}\n",
             ]
         )

@@ -23,6 +23,10 @@ class Rules(Settings):
     first_maze: Annotated[Integer, Field(ge=0, le=3)] = 0
     tick_limit: Annotated[Integer, Field(ge=1, lt=2**31)] | None = None
 
+    def __init__(self, preset: str | None = None, /, **options: Any) -> None:
+        """The options, over those of a preset if one is named."""
+        super().__init__(**({} if preset is None else dict(Rules.of(preset))) | options)
+
     @classmethod
     def of(cls, rules: "RulesLike") -> "Rules":
         """Rules from themselves, a preset's name or a mapping of options."""

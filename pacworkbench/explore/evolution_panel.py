@@ -46,6 +46,9 @@ def _control(name: str, value: Any) -> Any:
 class EvolutionPanel(widgets.VBox):
     """Evolves the ghosts' rule table. Keywords set the controls; `results` holds the last run."""
 
+    # Running its cell again replaces a panel on screen, which would leave its run unstoppable.
+    _latest_stop = threading.Event()
+
     def __init__(self, **settings: Any) -> None:
         values = dict(SingleRun(**settings)) | {"rules": settings.get("rules", "cig2017")}
         for name, value in settings.items():
@@ -55,7 +58,8 @@ class EvolutionPanel(widgets.VBox):
         self.results: RunResults | None = None
         self.player: Player | None = None
         self._thread = threading.Thread()
-        self._stopping = threading.Event()
+        self._latest_stop.set()
+        self._stopping = EvolutionPanel._latest_stop = threading.Event()
 
         self._run = widgets.Button(description="Run", icon="play", button_style="primary")
         self._stop = widgets.Button(description="Stop", icon="stop", disabled=True)

@@ -92,5 +92,8 @@ def evolve(
     run = Evolution(algorithm, space, seed)
     while True:
         run.tell(fitness(run.ask()))
-        if stop(run):
+        stopped = stop(run) if callable(stop) else None
+        if not isinstance(stopped, bool | np.bool_):
+            raise InputError("stop should be a condition, such as ga.stopping.generations(10)")
+        if stopped:
             return run

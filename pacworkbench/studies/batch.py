@@ -1,6 +1,7 @@
 """Running notebooks through papermill, once all their parameters have been checked."""
 
 import ast
+import contextlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +14,7 @@ from jupyter_client.manager import AsyncKernelManager
 from nbclient.exceptions import DeadKernelError
 
 from ..errors import InputError, unknown
-from . import DEFAULT_NOTEBOOKS, STUDIES
+from . import DEFAULT_NOTEBOOKS, STUDIES, SingleRun, Study
 from .output import RECORD, project_root
 
 
@@ -101,7 +102,8 @@ def plan(names: Sequence[str], parameters: Path | None, output: Path | None) -> 
         try:
             _check(notebook, values)
         except InputError as error:
-            raise InputError(f"{file} ({notebook.stem}): {error}") from None
+            source_of_error = f"{file} ({notebook.stem})" if values else str(notebook)
+            raise InputError(f"{source_of_error}: {error}") from None
         folder = (output or root / "outputs") / notebook.stem
         if (folder / notebook.name).resolve() == notebook.resolve():
             raise InputError(f"{notebook}: the run would overwrite it; choose another --output")
@@ -119,14 +121,27 @@ def _find_notebook(name: str, folder: Path) -> Path:
 
 
 def _check(notebook: Path, values: dict[str, Any]) -> None:
-    """A user's own notebook has only its names checked here, and checks the values itself."""
-    declared = papermill.inspect_notebook(str(notebook))
+    """Check with the study that the notebook uses. For any other, only the names can be checked."""
+    try:
+        declared = papermill.inspect_notebook(str(notebook))
+    except ValueError:
+        raise InputError(f"{notebook} is not a Python notebook") from None
     if "output_dir" in values:
         raise InputError("output_dir: use --output to choose the folder")
-    study = STUDIES.get(notebook.stem)
-    if study:
-        defaults = {name: ast.literal_eval(entry["default"]) for name, entry in declared.items()}
-        study(**defaults | values)
-    else:
-        for name in values.keys() - declared.keys():
-            raise unknown("parameter", name, declared)
+    text = notebook.read_text("utf-8")
+    studies: list[type[Study]] = [SingleRun, *STUDIES.values()]
+    for study in studies:
+        if f" {study.__name__}.from_notebook(" in text:
+            study(**_literals(declared) | values)
+            return
+    for name in values.keys() - declared.keys():
+        raise unknown("parameter", name, declared)
+
+
+def _literals(declared: dict[str, Any]) -> dict[str, Any]:
+    """The parameter cell's values, less any that only the notebook itself can work out."""
+    literals = {}
+    for name, entry in declared.items():
+        with contextlib.suppress(ValueError, SyntaxError):
+            literals[name] = ast.literal_eval(entry["default"])
+    return literals

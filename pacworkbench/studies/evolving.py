@@ -109,12 +109,16 @@ class EvolvingStudy(Study):
         self, opponent: str, players: Sequence[Controller | str], seeds: np.ndarray
     ) -> pd.DataFrame:
         """A row a game, with every player on the same seeds."""
-        side, frames = self.TEMPLATE.behaviour.side, []
+        side = self.TEMPLATE.behaviour.side
+        frames: dict[str, pd.DataFrame] = {}
         for player in players:
+            name = given = find(side, player).name
+            while name in frames:  # or two players would be pooled as one
+                name = f"{given} ({len(frames) + 1})" if name == given else f"{name}'"
             sides = self._sides(opponent, player)
-            frames.append(play(*sides, seeds=seeds, rules=self.rules, workers=self.workers))
-            frames[-1].insert(0, "player" if side == "pacman" else "team", find(side, player).name)
-        return pd.concat(frames, ignore_index=True)
+            frames[name] = play(*sides, seeds=seeds, rules=self.rules, workers=self.workers)
+        column = "player" if side == "pacman" else "team"
+        return pd.concat(frames, names=[column]).reset_index(column).reset_index(drop=True)
 
     def record(self, opponent: str, player: Controller | str, seed: int) -> Replay:
         return record(*self._sides(opponent, player), seed, rules=self.rules)

@@ -15,7 +15,7 @@ from ..errors import Count, Probability
 from ..ga.algorithm import Population
 from .evolving import Generations, check_size, histories
 from .statistics import mean_intervals
-from .study import Purpose, Several
+from .study import Purpose
 from .table_evolution import PacmanName, TableStudy
 
 THESIS_GA, RANDOM_SEARCH, RANDOM_TABLE = "thesis GA", "random search", "random table"
@@ -41,7 +41,7 @@ class BudgetStudy(TableStudy):
     large_mutation_rate: Probability = 0.002
     playoff_games: Count = 400
     final_games: Annotated[Count, pydantic.Field(le=1_000_000)] = 4_000
-    scripted_teams: Several[str] = ["po", "po_comm"]
+    scripted_teams: list[str] = ["po", "po_comm"]
 
     @pydantic.model_validator(mode="after")
     def _check_plans(self) -> Self:
