@@ -155,5 +155,5 @@ class StateMachine(Controller):
         return pd.DataFrame({"state": STATES, "ticks": ticks, "time_percent": share, **to})
 
 
-# Rounded from a champion of notebooks/fsm_operators.ipynb; it plays best with full sight.
-REGISTRY["pacman"]["evolved_machine"] = StateMachine(100, 5, 0, 61, name="evolved_machine")
+# The champion of notebooks/fsm_factorial.ipynb. Rounding thresholds up changes no move.
+REGISTRY["pacman"]["evolved_machine"] = StateMachine(79, 5, 9, 70, name="evolved_machine")
