@@ -18,7 +18,8 @@ lab: .venv/installed
 benchmark: .venv/installed
 	$(BIN)/python benchmarks/engine.py
 	$(BIN)/python benchmarks/player.py
-	$(BIN)/python benchmarks/ga.py
+	$(BIN)/python benchmarks/genetic.py
+	$(BIN)/python benchmarks/cases.py
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from . import ga
+from . import cbr, ga
 from .arena.games import play, record
 from .arena.replay import Replay
 from .controllers import RuleTable, StateMachine
@@ -20,6 +20,7 @@ __all__ = [
     "RuleTable",
     "Rules",
     "StateMachine",
+    "cbr",
     "ga",
     "play",
     "record",

@@ -16,7 +16,7 @@ from pacworkbench.engine.state import new_matches
 from pacworkbench.engine.view import ghost_view, pacman_view
 
 MAZES = standard_mazes()
-NO_GENES = np.empty(0)
+NO_GENES, NO_DATA = np.empty(0), np.empty(0, "u1")
 _start = numba.njit(lambda match, mazes, seed: tick.start(match, mazes, seed))
 _tick = numba.njit(lambda match, mazes: tick.tick(match, mazes))
 
@@ -26,11 +26,11 @@ def asker(function):
     """Compile a call of `function`, already marked `compiled`, on one character's view."""
 
     @numba.njit
-    def ask(match, imagined, mazes, genes, who):
+    def ask(match, imagined, mazes, genes, data, who):
         if who == PACMAN:
-            view = pacman_view(match, imagined, mazes, genes)
+            view = pacman_view(match, imagined, mazes, genes, data)
         else:
-            view = ghost_view(match, imagined, mazes, genes, who, who)
+            view = ghost_view(match, imagined, mazes, genes, data, who, who)
         return function(view)
 
     return ask
@@ -87,12 +87,12 @@ class Scene:
         self.game["pills_left"] = pills[: self.maze["pill_count"]].sum()
         self.game["power_pills_left"] = pills[self.maze["pill_count"] :].sum()
 
-    def ask(self, function, who, genes=NO_GENES):
-        return asker(function)(*self.matches, MAZES, np.asarray(genes, float), who)
+    def ask(self, function, who, genes=NO_GENES, data=NO_DATA):
+        return asker(function)(*self.matches, MAZES, np.asarray(genes, float), data, who)
 
     def move_of(self, side, controller, who):
         controller = find(side, controller)
-        return self.ask(controller.behaviour.choose, who, controller.genes)
+        return self.ask(controller.behaviour.choose, who, controller.genes, controller.data)
 
     def sees(self, who, x, y):
         return self.ask(sees, who, [self.node(x, y)])
@@ -104,5 +104,5 @@ class Scene:
     def play_tick(self, pacman, ghosts):
         for controller in (find("pacman", pacman), find("ghosts", ghosts)):
             turn = compiled_turn(controller.behaviour)
-            turn(*self.matches, MAZES, controller.genes.astype(float))
+            turn(*self.matches, MAZES, controller.genes.astype(float), controller.data)
         _tick(self.match, MAZES)

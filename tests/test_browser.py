@@ -248,3 +248,45 @@ def test_without_scripts_a_page_shows_a_still(browser):
     with watched_page(browser, java_script_enabled=False) as page:
         page.set_content(pw.record("random", "po", 1).to_html())
         expect(page.get_by_alt_text("random vs po")).to_be_visible()
+
+
+def test_a_person_plays_and_their_case_base_plays_like_them(page, server, folder):
+    cells = [
+        "import pacworkbench as pw\nfrom pacworkbench import cbr, explore",
+        "arcade = explore.Arcade('po', folder='played')\narcade",
+        "cases = cbr.acquire(arcade.replays[:1])\n"
+        "seed = arcade.replays[0].setup.seed\n"
+        "game = pw.record(cbr.CasePlayer(cases), 'po', seed, rules='original')\n"
+        "game",
+    ]
+    notebook = Notebook.create(page, server, folder / "arcade.ipynb", *cells)
+    for _ in cells[:2]:
+        notebook.command("notebook:run-cell-and-select-next")
+    arcade = page.locator(".pw-arcade")
+    arcade.locator("canvas").click()
+    # Each key is held as far as a wall, so the route does not depend on timing.
+    for key, place in [("Right", (84, 92)), ("Down", (84, 104))]:
+        page.keyboard.press(f"Arrow{key}")
+        notebook.await_python(
+            "[int(xy[-1]) for xy in arcade._replay.positions('pacman')]", list(place)
+        )
+    expect(arcade.locator(".pw-score")).to_have_text("100")
+    page.keyboard.press("Space")
+    expect(arcade).to_contain_text("Paused")
+    arcade.get_by_role("button", name="End game").click()
+    expect(arcade).to_contain_text("Score 100, kept as game_1.txt")
+    expect(arcade.locator(".pw-score")).to_have_text("0")
+    assert pw.Replay.load(folder / "played/game_1.txt").title == "you vs po"
+
+    notebook.command("notebook:move-cursor-down")
+    notebook.command("notebook:run-cell")
+    player = page.locator(".pw-player:not(.pw-arcade)")
+    expect(player.locator(".pw-title")).to_have_text("case_player vs po")
+    assert notebook.python("print(''.join(cases.action))").endswith("RRRRRRRDDD")
+    assert (
+        notebook.python("print(cbr.acquire(game).cell[:len(cases)].equals(cases.cell))") == "True"
+    )
+    player.get_by_label("Tick").fill("20")
+    expect(player.locator(".pw-reason").first).to_contain_text(re.compile(r"case \d+: R"))
+    expect(player.locator(".pw-similarity")).to_contain_text("% similar")
+    expect(player.locator("meter")).to_have_count(13)

@@ -21,6 +21,8 @@ TABLES = {
     "thesis_budget": {"fresh_seeds": 3, "ga_against_controls": 2, "large_runs": 4},
     "fsm_operators": {"stages": 14, "stage_claims": 12, "gain_claims": 2, "machines": 5},
     "fsm_factorial": {"ranking": 96, "main_effects": 14, "answer": 3},
+    "cbr_acquisition": {"states": 4, "claims": 2},
+    "cbr_learning": {"improvements": 8, "gains": 2},
 }
 QUICK = ROOT / "parameters/quick"
 

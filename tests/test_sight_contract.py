@@ -13,6 +13,8 @@ from pacworkbench.engine.moves import PACMAN
 from pacworkbench.engine.state import PLAYING
 
 CONTROLLERS = [*REGISTRY["pacman"].values(), *REGISTRY["ghosts"].values(), pw.RuleTable.random(1)]
+_TAUGHT = (pw.record("teacher", "po", maze, rules={"first_maze": maze}) for maze in range(4))
+CONTROLLERS.append(pw.cbr.CasePlayer(pw.cbr.acquire(_TAUGHT), dict.fromkeys(pw.cbr.ATTRIBUTES, 1)))
 SIGHTS = [("line", 100), ("line", 12), ("forward", 100), ("radius", 30), ("full", 100)]
 
 
@@ -47,6 +49,11 @@ def scramble_hidden(scene, who, rng):
         pills[hidden] = rng.permutation(pills[hidden])  # the counts are common knowledge
     game["pills"] = pack_pills(pills)
     game["stream"]["state"], game["multiplier"] = rng.integers(2**48), 2 ** rng.integers(4)
+    if not (game["fruit_time"] and seen[game["fruit"]["node"]]) and not seen.all():
+        game["fruit"]["node"], game["fruit_time"] = (
+            rng.choice(np.flatnonzero(~seen)),
+            rng.integers(2),
+        )
     game["last_reversal"] = rng.integers(100)
     post = scene.match["post"]
     unreadable = np.ones(post["counts"].shape, bool)
@@ -77,7 +84,12 @@ def leaks(controller, sight, limit):
         players[side] = controller
     for maze in range(4):
         scene = Scene(
-            maze, pacman_sight=sight, ghost_sight=sight, sight_limit=limit, first_maze=maze
+            maze,
+            pacman_sight=sight,
+            ghost_sight=sight,
+            sight_limit=limit,
+            first_maze=maze,
+            fruit=True,
         )
         while scene.game["ending"] == PLAYING and scene.game["clock"] < 600:
             for who in [PACMAN] if side == "pacman" else range(4):

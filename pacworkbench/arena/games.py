@@ -88,30 +88,37 @@ def record(
     seed: int = 0,
     *,
     rules: RulesLike = "cig2017",
+    explain: bool = True,
 ) -> Replay:
-    """Record one game. `seed` is the game's own, as in the `seed` column of `play`'s result."""
+    """Record one game. `seed` is the game's own, as in the `seed` column of `play`'s result.
+
+    Without `explain`, reasons stay numbers, which is quicker for games that nobody will watch.
+    """
     pairing = Pairing(pacman, ghosts, rules)
     results, tape = _results_for([seed], "seed"), Tape.of(GAME_TICKS)
     pairing.run(results, 1, tape=tape)
     frames = tape.frames[: results["ticks"][0]].copy()
-    reasons = frames["reasons"]
-    return Replay(
+    states, reasons, pacman, ghosts = (
         frames["game"],
-        Setup(
-            pacman=pairing.pacman.name, ghosts=pairing.ghosts.name, seed=seed, rules=pairing.rules
-        ),
-        reasons,
-        {
-            "pacman": _explained(pairing.pacman, reasons[:, PACMAN]),
-            "ghosts": _explained(pairing.ghosts, reasons[:, :GHOSTS]),
-        },
-        _messages(tape.deliveries[: frames["deliveries"][-1]]),
+        frames["reasons"],
+        pairing.pacman,
+        pairing.ghosts,
     )
+    setup = Setup(pacman=pacman.name, ghosts=ghosts.name, seed=seed, rules=pairing.rules)
+    replay = Replay(
+        states, setup, reasons, messages=_messages(tape.deliveries[: frames["deliveries"][-1]])
+    )
+    if explain:
+        replay.explanations = {
+            "pacman": _explained(pacman, reasons[:, PACMAN]),
+            "ghosts": _explained(ghosts, reasons[:, :GHOSTS]),
+        }
+        replay.comparisons = pacman.comparisons(states, reasons[:, PACMAN], pairing.rules)
+    return replay
 
 
 def _explained(controller: Controller, reasons: np.ndarray) -> dict[int, str]:
-    given = np.unique(reasons[reasons != NO_REASON]).tolist()
-    return {reason: controller.explain(reason) for reason in given}
+    return controller.explain_all(np.unique(reasons[reasons != NO_REASON]).tolist())
 
 
 def _messages(deliveries: np.ndarray) -> np.ndarray:

@@ -34,7 +34,7 @@ class Frame:
     """The state after a tick, and the reasons for the choices that led to it."""
 
     game: Annotated[Game, GAME]
-    reasons: Annotated[Any, ("i2", len(CHARACTERS))]
+    reasons: Annotated[Any, ("i4", len(CHARACTERS))]
     deliveries: Annotated[int, "i4"]  # how many so far
 
 
@@ -84,6 +84,8 @@ def play_games(
     ghosts_turn: Turn,
     pacman_genes: Any,
     ghost_genes: Any,
+    pacman_data: Any,
+    ghost_data: Any,
     mazes: Any,
     matches: Any,
     results: Any,
@@ -103,8 +105,8 @@ def play_games(
         hers, theirs = pacman_genes[result.pacman_row], ghost_genes[result.ghosts_row]
         start(match, mazes, result.seed)
         while game.ending == PLAYING:
-            pacman_turn(match, imagined, mazes, hers)
-            ghosts_turn(match, imagined, mazes, theirs)
+            pacman_turn(match, imagined, mazes, hers, pacman_data)
+            ghosts_turn(match, imagined, mazes, theirs, ghost_data)
             if len(frames):
                 _record_choices(match, frames, deliveries)
             tick(match, mazes)
@@ -119,6 +121,7 @@ def play_games(
 @cache
 def compiled_kernel() -> Any:
     turn, genes = numba.types.FunctionType(TURN_SIGNATURE), numba.float64[:, ::1]
+    data = numba.uint8[::1]
     records = (numba.from_dtype(dtype)[::1] for dtype in (MAZE, MATCH, RESULT, FRAME, DELIVERY))
-    signature = numba.void(turn, turn, genes, genes, *records, numba.bool_[::1])
+    signature = numba.void(turn, turn, genes, genes, data, data, *records, numba.bool_[::1])
     return entry_point(play_games, signature, "the game", __name__)

@@ -58,6 +58,8 @@ class Pairing:
             compiled_turn(self.pacman.behaviour),
             compiled_turn(self.ghosts.behaviour),
             *(np.array(rows, np.float64, order="C", ndmin=2) for rows in both.values()),
+            self.pacman.data,
+            self.ghosts.data,
             standard_mazes(),
         )
 

@@ -30,6 +30,7 @@ class Replay:
         reasons: np.ndarray | None = None,
         explanations: dict[str, dict[int, str]] | None = None,
         messages: np.ndarray | None = None,
+        comparisons: dict[str, Any] | None = None,
     ) -> None:
         self.states, self.setup = states, setup
         # [tick, character]: what was given to `view.explain`; then, by side, what that means.
@@ -38,6 +39,7 @@ class Replay:
         self.explanations = explanations or {"pacman": {}, "ghosts": {}}
         # A row for each delivery.
         self.messages = np.empty((0, len(MESSAGE_COLUMNS)), int) if messages is None else messages
+        self.comparisons = comparisons or {}  # see `Controller.comparisons`
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> "Replay":
@@ -49,8 +51,7 @@ class Replay:
         """Write the Java framework's format, and beside it PATH.json with what that omits."""
         Path(path).write_text(format_states(self.states), "utf-8", newline="\n")
         if self.setup:
-            notes = (self.setup, self.reasons, self.explanations, self.messages)
-            write_notes(Path(path), self.states, *notes)
+            write_notes(Path(path), self)
 
     @property
     def score(self) -> int:

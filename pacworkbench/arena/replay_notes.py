@@ -1,16 +1,21 @@
-"""What a state line cannot hold: players, rules, reasons and messages. It goes in FILE.json."""
+"""What a state line cannot hold: players, rules, reasons, messages, fruit. It goes in FILE.json."""
 
 import json
 import zlib
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ..engine.fruit import fruit_nodes
+from ..engine.maze_files import standard_mazes
 from ..engine.messages import MessageKind
 from ..engine.moves import CHARACTERS, GHOSTS
 from ..engine.rules import RulesField
 from ..errors import InputError, Integer, Settings
+
+if TYPE_CHECKING:
+    from .replay import Replay
 
 FORMAT = 1
 MESSAGE_COLUMNS = ["sent", "read", "sender", "recipient", "kind", "value", "stamp"]
@@ -35,27 +40,26 @@ def _checksum(states: np.ndarray) -> int:
     return zlib.crc32(np.column_stack(columns).astype("<i4").tobytes())
 
 
-def write_notes(
-    path: Path,
-    states: np.ndarray,
-    setup: Setup,
-    reasons: np.ndarray,
-    explanations: dict[str, dict[int, str]],
-    messages: np.ndarray,
-) -> None:
+def write_notes(path: Path, replay: "Replay") -> None:
+    assert replay.setup
     notes = {
         "format": FORMAT,
-        "checksum": _checksum(states),
-        "setup": setup.model_dump(),
-        "explanations": explanations,
-        "reasons": reasons.T.tolist(),
-        "messages": dict(zip(MESSAGE_COLUMNS, messages.T.tolist(), strict=True)),
+        "checksum": _checksum(replay.states),
+        "setup": replay.setup.model_dump(),
+        "explanations": replay.explanations,
+        "reasons": replay.reasons.T.tolist(),
+        "messages": dict(zip(MESSAGE_COLUMNS, replay.messages.T.tolist(), strict=True)),
+        "comparisons": replay.comparisons,
+        "fruit": fruit_nodes(replay.states).tolist() if replay.setup.rules.fruit else [],
     }
     _notes_path(path).write_text(json.dumps(notes, separators=(",", ":")) + "\n", "utf-8")
 
 
 def read_notes(path: Path, states: np.ndarray) -> dict[str, Any]:
-    """The rest of a `Replay`'s fields; none if the notes are absent or are another game's."""
+    """The rest of a `Replay`'s fields; none if the notes are absent or are another game's.
+
+    The fruit goes straight into `states`.
+    """
     path = _notes_path(path)
     if not path.exists():
         return {}
@@ -69,9 +73,14 @@ def read_notes(path: Path, states: np.ndarray) -> dict[str, Any]:
         for name, known in (("sender", GHOSTS), ("recipient", GHOSTS), ("kind", len(MessageKind))):
             if not np.isin(messages[name], range(known)).all():
                 raise ValueError(f"a message has an unknown {name}")
+        if len(fruit := np.array(notes["fruit"], int)):
+            if (fruit >= standard_mazes()["node_count"][states["maze"]]).any():
+                raise ValueError("the fruit is outside the maze")
+            states["fruit"]["node"], states["fruit_time"] = fruit.clip(0), fruit >= 0
         return {
+            "comparisons": dict(notes["comparisons"]),
             "setup": Setup(**notes["setup"]),
-            "reasons": np.array(notes["reasons"], "i2").reshape(len(CHARACTERS), len(states)).T,
+            "reasons": np.array(notes["reasons"], "i4").reshape(len(CHARACTERS), len(states)).T,
             "explanations": {
                 side: {int(reason): text for reason, text in notes["explanations"][side].items()}
                 for side in ("pacman", "ghosts")

@@ -1,6 +1,6 @@
 """The built-in players. Importing a module registers its controllers."""
 
-from . import ghost_teams, lookahead, pacman_agents, partial_sight_ghosts, rule_table
+from . import ghost_teams, lookahead, pacman_agents, partial_sight_ghosts, rule_table, teacher
 from .controller import REGISTRY, Controller, Side, find
 from .rule_table import RuleTable
 from .state_machine import StateMachine
@@ -17,4 +17,5 @@ __all__ = [
     "pacman_agents",
     "partial_sight_ghosts",
     "rule_table",
+    "teacher",
 ]

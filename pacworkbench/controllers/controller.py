@@ -11,18 +11,21 @@ import numpy as np
 from ..engine.jit import compiled, entry_point
 from ..engine.maze import MAZE
 from ..engine.moves import BLINKY, GHOSTS, NEUTRAL, PACMAN
+from ..engine.rules import Rules
 from ..engine.state import MATCH, Match
 from ..engine.view import View, ghost_view, pacman_view
 from ..errors import InputError, unknown
 
 Side = Literal["pacman", "ghosts"]
 Choice = Callable[[View], int]
-# Fills in one side's requests, given the match, room to imagine another, the mazes and genes.
-Turn = Callable[[Match, Match, Any, Any], None]
+# Fills in one side's requests, given the match, room to imagine another, mazes, genes and data.
+Turn = Callable[[Match, Match, Any, Any, Any], None]
 
 MATCH_TYPE = numba.from_dtype(MATCH)
 MAZES_TYPE = numba.from_dtype(MAZE)[::1]
-TURN_SIGNATURE = numba.void(MATCH_TYPE, MATCH_TYPE, MAZES_TYPE, numba.float64[::1])
+TURN_SIGNATURE = numba.void(
+    MATCH_TYPE, MATCH_TYPE, MAZES_TYPE, numba.float64[::1], numba.uint8[::1]
+)
 SIDE_NAMES = {"pacman": "Pac-Man controller", "ghosts": "ghost team"}
 
 
@@ -40,16 +43,24 @@ class Behaviour:
 
 @dataclass(frozen=True, eq=False)
 class Controller:
-    """A named behaviour, with the numbers that it reads as `view.genes`."""
+    """A named behaviour, with the numbers that it reads as `view.genes` and `view.data`."""
 
     name: str
     behaviour: Behaviour = field(repr=False)
     genes: np.ndarray = field(default_factory=lambda: np.empty(0), repr=False)
+    data: np.ndarray = field(default_factory=lambda: np.empty(0, "u1"), repr=False)
 
     def explain(self, reason: int) -> str:
         """The words that a replay shows for a number given to `view.explain`."""
         reasons = self.behaviour.reasons
         return reasons[reason] if 0 <= reason < len(reasons) else f"reason {reason}"
+
+    def explain_all(self, reasons: list[int]) -> dict[int, str]:
+        return {reason: self.explain(reason) for reason in reasons}
+
+    def comparisons(self, states: np.ndarray, reasons: np.ndarray, rules: Rules) -> dict[str, Any]:
+        """For a Pac-Man who matches the present against something stored: how well, each time."""
+        return {}
 
 
 REGISTRY: dict[Side, dict[str, Controller]] = {"pacman": {}, "ghosts": {}}
@@ -81,13 +92,13 @@ def turn_of(behaviour: Behaviour) -> Turn:
     choose = behaviour.choose
     shared_stream, every_tick = behaviour.shared_stream, behaviour.every_tick
 
-    def pacman_turn(match: Match, imagined: Match, mazes: Any, genes: Any) -> None:
-        match.minds[PACMAN].request = choose(pacman_view(match, imagined, mazes, genes))
+    def pacman_turn(match: Match, imagined: Match, mazes: Any, genes: Any, data: Any) -> None:
+        match.minds[PACMAN].request = choose(pacman_view(match, imagined, mazes, genes, data))
 
-    def ghosts_turn(match: Match, imagined: Match, mazes: Any, genes: Any) -> None:
+    def ghosts_turn(match: Match, imagined: Match, mazes: Any, genes: Any, data: Any) -> None:
         for ghost in range(GHOSTS):
             stream_of = BLINKY if shared_stream else ghost
-            view = ghost_view(match, imagined, mazes, genes, ghost, stream_of)
+            view = ghost_view(match, imagined, mazes, genes, data, ghost, stream_of)
             match.minds[ghost].request = choose(view) if every_tick or view.needs_move else NEUTRAL
 
     return pacman_turn if behaviour.side == "pacman" else ghosts_turn

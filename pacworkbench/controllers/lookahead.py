@@ -28,7 +28,7 @@ def _score_after_holding(view: View, move: int) -> int:
     game = match.game
     match.minds[PACMAN].request = move
     while True:
-        _imagined_ghosts(match, match, view.mazes, view.genes)
+        _imagined_ghosts(match, match, view.mazes, view.genes, view.data)
         tick(match, view.mazes)
         on_junction = view.mazes[game.maze].nodes[game.pacman.node].junction
         if on_junction or game.pacman.last_move == NEUTRAL or game.ending != PLAYING:

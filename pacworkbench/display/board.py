@@ -24,6 +24,8 @@ DARK: dict[str, Any] = {
     "edge": "#4C6FE8",
     "pill": "#F4DCC0",
     "text": "#E8ECFA",
+    "fruit": "#E8304F",
+    "stalk": "#4FBF5A",
     # In the order of the characters; then an edible ghost, and a flashing one.
     "characters": ["#F2453D", "#FFA3D7", "#3FDDE8", "#FFA53D", "#FFE338", "#3353FF", "#F2F4FF"],
 }

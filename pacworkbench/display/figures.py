@@ -15,6 +15,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from .diagrams import state_machine as state_machine
+from .state_maps import merged_states as merged_states
 from .stills import maze_heat_map as maze_heat_map
 from .style import COLOURS, DASHES, INK, SEQUENTIAL, axes, styled
 from .tables import label, number
@@ -61,17 +62,19 @@ def convergence(
     *,
     levels: Mapping[str, float] | None = None,
     title: str = SCORE,
+    x: str = "generation",
     ax: Axes | None = None,
 ) -> Axes:
-    """`value` against `generation` with its band, a line a group; `levels` are lines to compare."""
+    """`value` against `x` with its band, a line a group; `levels` are lines to compare."""
     ax = axes(ax)
     for name, curve, pen in _groups(curves, by, label(value)):
-        x = curve["generation"]
         if f"{value}_low" in curve:
             low, high = curve[f"{value}_low"], curve[f"{value}_high"]
-            ax.fill_between(x, low, high, color=pen["color"], alpha=0.13, linewidth=0)
-        marker = "o" if len(curve) == 1 else None
-        ax.plot(x, curve[value], marker=marker, label=name, gid=_NAMED, **pen)
+            ax.fill_between(curve[x], low, high, color=pen["color"], alpha=0.13, linewidth=0)
+        marker = "o" if len(curve) == 1 or x != "generation" else None
+        ax.plot(
+            curve[x], curve[value], marker=marker, markersize=3.5, label=name, gid=_NAMED, **pen
+        )
     for place, (name, level) in enumerate((levels or {}).items()):
         ax.axhline(
             level,
@@ -81,10 +84,13 @@ def convergence(
             label=name,
             gid=_NAMED,
         )
-    ax.set(xlabel="Generation", ylabel=f"{title}: {value} of the generation")
+    ax.set(
+        xlabel=label(x),
+        ylabel=f"{title}: {value} of the generation" if x == "generation" else title,
+    )
     ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
     ax.yaxis.set_major_formatter(_THOUSANDS)
-    ax.margins(x=0)
+    ax.margins(x=0 if x == "generation" else 0.02)
     ax.grid(axis="y")
     if by or levels:
         _legend(ax, _heading(by) or None)

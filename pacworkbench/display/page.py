@@ -24,7 +24,9 @@ PLAYER_DEFAULTS: dict[str, Any] = {
     "messages": False,
     "why": True,
 }
-PLAYER_SCRIPT = web("unpack.js", "draw.js", "screen.js", "timeline.js", "player.js")
+PLAYER_SCRIPT = web(
+    "unpack.js", "draw.js", "comparison.js", "screen.js", "timeline.js", "player.js"
+)
 
 
 def image(png: bytes, description: str) -> str:

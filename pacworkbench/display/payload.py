@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ..engine.fruit import fruit_nodes
 from ..engine.maze import MAX_NODES
 from ..engine.maze_files import standard_mazes
 from ..engine.moves import CHARACTERS, GHOSTS, MOVES, PACMAN
@@ -23,7 +24,13 @@ if TYPE_CHECKING:
 _SEES_EVERYTHING = 0  # the first row of `sightSets`
 
 
-def pack(replays: Sequence["Replay"]) -> bytes:
+def pack_moment(replay: "Replay", *, boards: bool) -> bytes:
+    """The latest tick of a game under way. The browser keeps the boards that it has had."""
+    moment = type(replay)(replay.states[-1:], replay.setup)
+    return pack([moment], boards=boards, live=True)
+
+
+def pack(replays: Sequence["Replay"], *, boards: bool = True, live: bool = False) -> bytes:
     buffers: list[bytes] = []
 
     def store(values: Any, dtype: str, *, delta: bool = False) -> dict[str, Any]:
@@ -41,7 +48,8 @@ def pack(replays: Sequence["Replay"]) -> bytes:
         "ghostOutline": GHOST_OUTLINE,
         "characters": CHARACTERS,
         "sightBytes": MAX_NODES // 8,
-        "boards": {number: board(number)._asdict() for number in mazes},
+        "boards": {number: board(number)._asdict() for number in mazes if boards},
+        "live": live,
         "games": [_game(replay, store) for replay in replays],
     }
     text = json.dumps(header, default=np.ndarray.tolist, separators=(",", ":")).encode()
@@ -61,9 +69,10 @@ def _game(replay: "Replay", store: Any) -> dict[str, Any]:
         "level": store(states["level"], "<u2"),
         "pills": store(np.ascontiguousarray(states["pills"]).view("u1"), "u1"),
         "node": store(characters["node"].T, "<u2", delta=True),
+        "fruit": store(fruit_nodes(states), "<i2", delta=True),
         "move": store(characters["last_move"].T, "u1"),
         "look": store(looks(characters).T, "u1"),
-        "reason": store(replay.reasons.T, "<i2"),
+        "reason": store(replay.reasons.T, "<i4"),
     }
     for name, (values, dtype) in _messages(replay.messages).items():
         arrays[name] = store(values, dtype, delta=dtype == "<i4")
@@ -74,7 +83,10 @@ def _game(replay: "Replay", store: Any) -> dict[str, Any]:
         "title": replay.title,
         "conditions": replay.conditions,
         "ticks": len(states),
+        "seed": str(replay.setup.seed) if replay.setup else "",
+        "clock": int(states["clock"][-1]),
         "explanations": replay.explanations,
+        "comparisons": replay.comparisons,
         "events": {
             "death": ticks[states["pacman"]["eaten"]],
             "power": ticks[states["power_pill_eaten"]],

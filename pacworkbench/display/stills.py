@@ -28,13 +28,14 @@ if TYPE_CHECKING:
     from ..arena.replay import Replay
 
 MAX_GIF_FRAMES = 3_000
+TILE_SQUARE = 2.05 * np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
 _HEADINGS = np.array([(0, -1), (1, 0), (0, 1), (-1, 0), (0, 0)])
 _CIRCLE = np.column_stack([f(np.linspace(0, 2 * np.pi, 17)) for f in (np.cos, np.sin)])
 _SIZE = (4.0, 5.1)  # inches
 _PLACE = (0.02, 0.085, 0.96, 0.82)  # of the maze in such a figure, leaving room for its text
 
 
-def _draw_maze(ax: Axes, number: int, palette: dict[str, Any]) -> None:
+def draw_maze(ax: Axes, number: int, palette: dict[str, Any]) -> None:
     left, top, right, bottom = board(number).bounds
     outlines = (Path(np.vstack([wall, wall[:1]]), closed=True) for wall in board(number).walls)
     walls = Path.make_compound_path(*outlines)
@@ -61,6 +62,12 @@ def _sprites(replay: "Replay", tick: int, palette: dict[str, Any]) -> list[tuple
     jaw = facing + np.linspace(gape, 2 * np.pi - gape, 32)
     outline = np.vstack([(0, 0), np.column_stack([np.cos(jaw), np.sin(jaw)])])
     sprites = [(shapes.nodes[characters["node"][PACMAN]] + RADIUS * outline, colours[PACMAN])]
+    if state["fruit_time"]:
+        centre = shapes.nodes[state["fruit"]["node"]]
+        for side in (-1.2, 1.2):
+            stalk = np.array([(side - 0.25, 0.8), (side + 0.25, 0.8), (0.8, -2.4), (0.4, -2.4)])
+            cherry = np.array([side, 1]) + 1.3 * _CIRCLE
+            sprites += [(centre + stalk, palette["stalk"]), (centre + cherry, palette["fruit"])]
     for number, ghost in enumerate(characters[:GHOSTS]):
         centre = shapes.seats[number] if ghost["lair_time"] else shapes.nodes[ghost["node"]]
         sprites.append((centre + GHOST_OUTLINE, colours[number]))
@@ -88,7 +95,7 @@ def _draw_tick(ax: Axes, replay: "Replay", tick: int, palette: dict[str, Any]) -
 
 
 def _draw_setting(ax: Axes, replay: "Replay", tick: int, palette: dict[str, Any]) -> None:
-    _draw_maze(ax, replay.states["maze"][tick - 1], palette)
+    draw_maze(ax, replay.states["maze"][tick - 1], palette)
     text: Any = {"color": palette["text"], "parse_math": False}
     ax.set_title(replay.title, pad=17, size=min(10, 430 / len(replay.title)), weight="bold", **text)
     lines = (textwrap.fill(line, 68) for line in replay.conditions.splitlines())
@@ -170,7 +177,7 @@ def write_gif(
 
 def _gif_colours() -> Image.Image:
     """Each colour of the dark palette, faded by steps into the floor for smooth edges."""
-    names = [DARK[part] for part in ("floor", "wall", "edge", "pill", "text")] + DARK["characters"]
+    names = [colour for colour in DARK.values() if isinstance(colour, str)] + DARK["characters"]
     rgb = np.array([list(bytes.fromhex(name[1:])) for name in names])
     shades = np.linspace(rgb[0], rgb, 12).round().astype(np.uint8)
     image = Image.new("P", (1, 1))
@@ -217,11 +224,10 @@ def maze_heat_map(
     """Where in one maze Pac-Man spends her time, or where she dies. Empty tiles stay white."""
     tiles, counts = tile_counts(replays, what, maze)
     ax = axes(ax, (4.7, 4.3))
-    _draw_maze(ax, maze, LIGHT)
-    square = 2.05 * np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
+    draw_maze(ax, maze, LIGHT)
     least = counts[counts > 0].min(initial=1)
     norm = LogNorm(least, counts.max(initial=10 * least))  # or one hot spot would hide the rest
-    cells = PolyCollection(tiles[counts > 0, None] + square, cmap="YlOrRd", norm=norm, lw=0)
+    cells = PolyCollection(tiles[counts > 0, None] + TILE_SQUARE, cmap="YlOrRd", norm=norm, lw=0)
     cells.set_array(counts[counts > 0])
     ax.add_collection(cells, autolim=False)
     ticks = LogLocator(subs=(1, 2, 5))

@@ -32,7 +32,7 @@ def label(column: str) -> str:
     """A heading from a column's name: `best_paper` becomes `Best (paper)`. Other text is kept."""
     if not re.fullmatch(r"[a-z]\w+", column):
         return column
-    text = re.sub("_percent$", " (%)", re.sub("_paper$", " (paper)", column)).replace("_", " ")
+    text = column.replace("_percent", " (%)").replace("_paper", " (paper)").replace("_", " ")
     return text[0].upper() + text[1:]
 
 

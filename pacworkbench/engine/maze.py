@@ -3,13 +3,14 @@
 from typing import Annotated, Any
 
 from .jit import compiled, layout
-from .moves import DIRECTIONS
+from .moves import DIRECTIONS, DOWN, LEFT, RIGHT, UP
 
 MAX_NODES = 1408
 MAX_PILLS = 256
 PILL_WORDS = MAX_PILLS // 64
 NO_PILL = -1
 TILE = 4  # steps
+_UPRIGHT, _LEVEL = 1 << UP | 1 << DOWN, 1 << LEFT | 1 << RIGHT  # the exits of a straight corridor
 
 
 class Node:
@@ -56,3 +57,19 @@ def remove_pill(pills: Any, pill: int) -> None:
 @compiled
 def manhattan(maze: Maze, a: int, b: int) -> int:
     return abs(maze.nodes[a].x - maze.nodes[b].x) + abs(maze.nodes[a].y - maze.nodes[b].y)
+
+
+@compiled
+def is_cell(maze: Maze, node: int) -> bool:
+    """Whether a node is a tile's centre, or a turning of a corridor that lies off the grid."""
+    place = maze.nodes[node]
+    return (place.x | place.y) % TILE == 0 or place.exits not in (_UPRIGHT, _LEVEL)
+
+
+@compiled
+def next_cell(maze: Maze, node: int, move: int) -> int:
+    """The first cell along an exit of `node`."""
+    node = maze.nodes[node].neighbours[move]
+    while not is_cell(maze, node):
+        node = maze.nodes[node].neighbours[move]
+    return node

@@ -9,6 +9,7 @@ import numpy as np
 from scipy.sparse import csgraph, csr_array
 
 from .maze import MAX_PILLS, MAZE, NO_PILL, TILE
+from .rules import MAZE_NAMES
 
 Point = tuple[int, int]
 STEPS = ((0, -1), (1, 0), (0, 1), (-1, 0))  # in the order of the moves
@@ -16,9 +17,9 @@ STEPS = ((0, -1), (1, 0), (0, 1), (-1, 0))  # in the order of the moves
 
 @cache
 def standard_mazes() -> Any:
-    """The competition's four mazes, as an array of `Maze` records."""
-    mazes = np.zeros(4, MAZE)
-    for maze, name in zip(mazes, "abcd", strict=True):
+    """The competition's four mazes and the original one, as an array of `Maze` records."""
+    mazes = np.zeros(len(MAZE_NAMES), MAZE)
+    for maze, name in zip(mazes, MAZE_NAMES, strict=True):
         _build(maze, (resources.files(__package__) / "mazes" / f"{name}.maze").read_text("utf-8"))
     return mazes
 

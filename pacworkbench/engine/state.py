@@ -5,13 +5,14 @@ from typing import Annotated, Any
 import numpy as np
 
 from .jit import layout
-from .maze import PILL_WORDS
+from .maze import MAX_NODES, PILL_WORDS
 from .messages import Post
 from .moves import CHARACTERS, GHOSTS
-from .rules import GAME_TICKS, SIGHTS, Rules
+from .rules import GAME_TICKS, MAX_MAZES, SIGHTS, Rules
 from .streams import STREAM, Stream
 
 MEMORY = 8  # integers that a character can remember
+NOTEPAD_ROWS = 5
 NO_REASON = -1
 ENDINGS = ("playing", "caught", "time_up", "tick_limit")
 PLAYING, CAUGHT, TIME_UP, TICK_LIMIT = range(len(ENDINGS))
@@ -44,6 +45,9 @@ class Game:
     extra_life_given: Annotated[bool, "?"]
     multiplier: Annotated[int, "u1"]
     ending: Annotated[int, "u1"]
+    fruit: Annotated[Character, layout(Character)]
+    fruit_time: Annotated[int, "u2"]  # 0 while there is none
+    fruit_came: Annotated[bool, "?"]  # in this level
     # Totals over the game.
     pills_eaten: Annotated[int, "i4"]
     power_pills_eaten: Annotated[int, "i4"]
@@ -59,7 +63,7 @@ class Mind:
     stream: Annotated[Stream, STREAM]
     memory: Annotated[Any, ("i8", MEMORY)]
     request: Annotated[int, "u1"]
-    reason: Annotated[int, "i2"]  # why, as a number that the controller can explain
+    reason: Annotated[int, "i4"]  # why, as a number that the controller can explain
 
 
 class Options:
@@ -68,8 +72,10 @@ class Options:
     pacman_sight: Annotated[int, "u1"]
     ghost_sight: Annotated[int, "u1"]
     sight_limit: Annotated[int, "i4"]
-    first_maze: Annotated[int, "i4"]
     tick_limit: Annotated[int, "i4"]
+    fruit: Annotated[bool, "?"]
+    maze_count: Annotated[int, "u1"]
+    mazes: Annotated[Any, ("u1", MAX_MAZES)]
 
 
 class Match:
@@ -77,6 +83,7 @@ class Match:
     options: Annotated[Options, layout(Options)]
     minds: Annotated[Any, (layout(Mind), len(CHARACTERS))]
     post: Annotated[Post, layout(Post)]
+    notepads: Annotated[Any, ("i4", (len(CHARACTERS), NOTEPAD_ROWS, MAX_NODES))]
 
 
 MATCH = layout(Match)
@@ -89,7 +96,9 @@ def new_matches(rules: Rules) -> Any:
         SIGHTS.index(rules.pacman_sight),
         SIGHTS.index(rules.ghost_sight),
         rules.sight_limit,
-        rules.first_maze,
         rules.tick_limit or GAME_TICKS,
+        rules.fruit,
+        len(rules.mazes),
+        (rules.maze_numbers * MAX_MAZES)[:MAX_MAZES],
     )
     return matches

@@ -4,12 +4,13 @@ from typing import Any
 
 import numpy as np
 
+from .fruit import update_fruit
 from .jit import compiled
 from .maze import NO_PILL, PILL_WORDS, Maze, has_pill, remove_pill
 from .messages import clear_post, expire
 from .moves import GHOSTS, LEFT, NEUTRAL, PACMAN, UNKNOWN, contains, count, nth, onward, opposite
 from .rules import GAME_TICKS
-from .state import CAUGHT, MEMORY, PLAYING, TICK_LIMIT, TIME_UP, Character, Game, Match
+from .state import CAUGHT, MEMORY, PLAYING, TICK_LIMIT, TIME_UP, Character, Game, Match, Options
 from .streams import below, next_double, seed_stream, split_mix
 
 LIVES = 3
@@ -34,7 +35,7 @@ def start(match: Match, mazes: Any, seed: int) -> None:
     game.pills_eaten = game.power_pills_eaten = game.ghosts_eaten = 0
     game.lives, game.extra_life_given = LIVES, False
     game.last_reversal, game.ending = -1, PLAYING
-    game.maze = match.options.first_maze
+    game.maze = match.options.mazes[0]
     _clear_events(game)
     _start_level(game, mazes[game.maze])
     restart_minds(match, seed)
@@ -64,12 +65,14 @@ def tick(match: Match, mazes: Any) -> None:
     if not _reverse_ghosts(game, maze):
         for number in range(GHOSTS):
             _move_ghost(game, maze, game.ghosts[number], match.minds[number].request)
+    if match.options.fruit:
+        update_fruit(game, maze, MEETING_DISTANCE)
     _meet(game, maze)
     _leave_lair(game, maze)
     if game.score >= EXTRA_LIFE_SCORE and not game.extra_life_given:
         game.extra_life_given = True
         game.lives += 1
-    _advance_clocks(game, mazes, match.options.tick_limit)
+    _advance_clocks(game, mazes, match.options)
 
 
 @compiled
@@ -96,7 +99,7 @@ def _start_level(game: Game, maze: Maze) -> None:
     for word in range(PILL_WORDS):
         game.pills[word] = maze.all_pills[word]
     game.pills_left, game.power_pills_left = maze.pill_count, maze.power_pill_count
-    game.level_clock = 0
+    game.level_clock, game.fruit_time, game.fruit_came = 0, 0, False
     _place_characters(game, maze)
 
 
@@ -217,14 +220,14 @@ def _leave_lair(game: Game, maze: Maze) -> None:
 
 
 @compiled
-def _advance_clocks(game: Game, mazes: Any, tick_limit: int) -> None:
+def _advance_clocks(game: Game, mazes: Any, options: Options) -> None:
     game.clock += 1
     game.level_clock += 1
     if game.clock >= GAME_TICKS:
         game.score += LIFE_POINTS * game.lives
     elif game.pills_left + game.power_pills_left == 0 or game.level_clock >= LEVEL_TICKS:
         game.level += 1
-        game.maze = (game.maze + 1) % len(mazes)
+        game.maze = options.mazes[game.level % options.maze_count]
         _start_level(game, mazes[game.maze])
-    if game.clock >= min(tick_limit, GAME_TICKS) and game.ending == PLAYING:
+    if game.clock >= min(options.tick_limit, GAME_TICKS) and game.ending == PLAYING:
         game.ending = TIME_UP if game.clock >= GAME_TICKS else TICK_LIMIT

@@ -36,6 +36,7 @@ class View:
     maze: Maze
     mazes: Any
     genes: Any
+    data: Any  # bytes, for a controller that needs more than a few numbers
     _match: Match
     _imagined: Match
     _body: Character
@@ -74,6 +75,11 @@ class View:
         """Integers kept from tick to tick, all UNKNOWN when a game starts."""
         return self._match.minds[self.me].memory
 
+    @property
+    def notepad(self) -> Any:
+        """Rows of integers to work in, one for each node. Nothing clears it between games."""
+        return self._match.notepads[self.me]
+
     def explain(self, reason: int) -> None:
         """Record why this move was chosen; a replay keeps the number."""
         self._match.minds[self.me].reason = reason
@@ -91,6 +97,10 @@ class View:
     @property
     def level(self) -> int:
         return self._match.game.level
+
+    @property
+    def maze_number(self) -> int:
+        return self._match.game.maze
 
     @property
     def clock(self) -> int:
@@ -142,6 +152,12 @@ class View:
             other.edible_time | hide,
             other.lair_time | hide,
         )
+
+    @property
+    def fruit(self) -> int:
+        """The fruit's node; UNKNOWN if there is none in sight."""
+        game = self._match.game
+        return game.fruit.node if game.fruit_time and self.sees(game.fruit.node) else UNKNOWN
 
     def sees_pill(self, pill: int) -> bool:
         """Whether a pill, in the maze's numbering, is both visible and still there."""
@@ -233,6 +249,8 @@ class View:
         copy = self._imagined
         copy_record(copy.game, self._match.game)
         copy.game.multiplier, copy.game.last_reversal = 1, -1
+        if self.fruit == UNKNOWN:
+            copy.game.fruit_time, copy.game.fruit_came = 0, True
         restart_minds(copy, streams.bits(self._stream, 48))
         for number in range(GHOSTS):
             if not self.ghost(number).visible:
@@ -244,22 +262,40 @@ class View:
 
 
 @compiled
-def pacman_view(match: Match, imagined: Match, mazes: Any, genes: Any) -> View:
+def pacman_view(match: Match, imagined: Match, mazes: Any, genes: Any, data: Any) -> View:
     game, mind = match.game, match.minds[PACMAN]
     mind.reason = NO_REASON
     sight = match.options.pacman_sight
     return View(
-        PACMAN, mazes[game.maze], mazes, genes, match, imagined, game.pacman, mind.stream, sight
+        PACMAN,
+        mazes[game.maze],
+        mazes,
+        genes,
+        data,
+        match,
+        imagined,
+        game.pacman,
+        mind.stream,
+        sight,
     )
 
 
 @compiled
 def ghost_view(
-    match: Match, imagined: Match, mazes: Any, genes: Any, ghost: int, stream_of: int
+    match: Match, imagined: Match, mazes: Any, genes: Any, data: Any, ghost: int, stream_of: int
 ) -> View:
     game, stream = match.game, match.minds[stream_of].stream
     match.minds[ghost].reason = NO_REASON
     sight = match.options.ghost_sight
     return View(
-        ghost, mazes[game.maze], mazes, genes, match, imagined, game.ghosts[ghost], stream, sight
+        ghost,
+        mazes[game.maze],
+        mazes,
+        genes,
+        data,
+        match,
+        imagined,
+        game.ghosts[ghost],
+        stream,
+        sight,
     )

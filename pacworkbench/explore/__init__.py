@@ -1,6 +1,8 @@
 """Panels for JupyterLab."""
 
+from .arcade import Arcade
 from .evolution_panel import EvolutionPanel
 from .run_browser import RunBrowser
+from .state_slider import StateSlider
 
-__all__ = ["EvolutionPanel", "RunBrowser"]
+__all__ = ["Arcade", "EvolutionPanel", "RunBrowser", "StateSlider"]

@@ -1,5 +1,7 @@
 """Each paper's protocol and published figures, with the statistics and files they share."""
 
+from .cbr_acquisition import AcquisitionStudy
+from .cbr_learning import LearningStudy
 from .fsm_factorial import FactorialStudy
 from .fsm_operators import OperatorsStudy
 from .output import Output
@@ -18,6 +20,8 @@ STUDIES: dict[str, type[Study]] = {
     "thesis_budget": BudgetStudy,
     "fsm_operators": OperatorsStudy,
     "fsm_factorial": FactorialStudy,
+    "cbr_acquisition": AcquisitionStudy,
+    "cbr_learning": LearningStudy,
 }
 # Those that `pacworkbench reproduce` runs unless it is given names.
 DEFAULT_NOTEBOOKS = [name for name in STUDIES if name != "fsm_factorial"]
@@ -25,10 +29,12 @@ DEFAULT_NOTEBOOKS = [name for name in STUDIES if name != "fsm_factorial"]
 __all__ = [
     "DEFAULT_NOTEBOOKS",
     "STUDIES",
+    "AcquisitionStudy",
     "AgentsStudy",
     "BudgetStudy",
     "FactorialStudy",
     "GridStudy",
+    "LearningStudy",
     "OperatorsStudy",
     "Output",
     "SingleRun",

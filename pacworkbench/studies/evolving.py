@@ -68,13 +68,17 @@ class EvolvingStudy(Study):
         check_size("repeats and fresh_games", self.repeats, self.fresh_games)
         return self
 
+    @property
+    def template(self) -> Controller:
+        return self.TEMPLATE
+
     def genes(self, genomes: np.ndarray) -> np.ndarray:
         """What the controller reads, a row for each genome."""
         return genomes
 
     def checked_algorithm(self, **settings: Any) -> ga.Algorithm:
         """An algorithm for this side, once its operators have been tried on these genomes."""
-        goal: Any = "max" if self.TEMPLATE.behaviour.side == "pacman" else "min"
+        goal: Any = "max" if self.template.behaviour.side == "pacman" else "min"
         algorithm = ga.Algorithm(goal=goal, **settings)
         small = {"population": 4, "elites": 0, "offspring": algorithm.offspring and 2}
         trial = ga.Evolution(algorithm.model_copy(update=small), self.SPACE, 0)
@@ -82,23 +86,25 @@ class EvolvingStudy(Study):
             trial.tell(np.arange(len(trial.ask())))
         return algorithm
 
-    def _sides(self, opponent: str, own: Controller | str) -> tuple[Any, Any]:
-        return (own, opponent) if self.TEMPLATE.behaviour.side == "pacman" else (opponent, own)
+    def _sides(self, opponent: Controller | str, own: Controller | str) -> tuple[Any, Any]:
+        return (own, opponent) if self.template.behaviour.side == "pacman" else (opponent, own)
 
-    def scores(self, opponent: str, genomes: np.ndarray, seeds: np.ndarray) -> np.ndarray:
+    def scores(
+        self, opponent: Controller | str, genomes: np.ndarray, seeds: np.ndarray
+    ) -> np.ndarray:
         """Each genome's mean score over its row of `seeds`, or over the same seeds for all."""
         played = play_population(
-            *self._sides(opponent, self.TEMPLATE),
+            *self._sides(opponent, self.template),
             self.genes(genomes),
             np.broadcast_to(seeds, (len(genomes), seeds.shape[-1])),
-            side=self.TEMPLATE.behaviour.side,
+            side=self.template.behaviour.side,
             rules=self.rules,
             workers=self.workers,
         )
         return played["score"].mean(axis=1)
 
     def fresh_scores(
-        self, opponent: str, genomes: np.ndarray, repeats: Sequence[int] | None = None
+        self, opponent: Controller | str, genomes: np.ndarray, repeats: Sequence[int] | None = None
     ) -> np.ndarray:
         """The mean score of each repeat's genome on seeds that no training uses."""
         repeats = range(len(genomes)) if repeats is None else repeats
@@ -106,10 +112,10 @@ class EvolvingStudy(Study):
         return self.scores(opponent, genomes, np.array(seeds))
 
     def play_all(
-        self, opponent: str, players: Sequence[Controller | str], seeds: np.ndarray
+        self, opponent: Controller | str, players: Sequence[Controller | str], seeds: np.ndarray
     ) -> pd.DataFrame:
         """A row a game, with every player on the same seeds."""
-        side = self.TEMPLATE.behaviour.side
+        side = self.template.behaviour.side
         frames: dict[str, pd.DataFrame] = {}
         for player in players:
             name = given = find(side, player).name
@@ -120,16 +126,16 @@ class EvolvingStudy(Study):
         column = "player" if side == "pacman" else "team"
         return pd.concat(frames, names=[column]).reset_index(column).reset_index(drop=True)
 
-    def record(self, opponent: str, player: Controller | str, seed: int) -> Replay:
+    def record(self, opponent: Controller | str, player: Controller | str, seed: int) -> Replay:
         return record(*self._sides(opponent, player), seed, rules=self.rules)
 
     def fresh_replays(
-        self, opponent: str, player: Controller | str, games: int
+        self, opponent: Controller | str, player: Controller | str, games: int
     ) -> Iterator[Replay]:
         return (self.record(opponent, player, s) for s in self.game_seeds(Purpose.FRESH, games))
 
     def evolving(
-        self, opponent: str, plans: Sequence[Plan], games: int, shared_seeds: bool
+        self, opponent: Controller | str, plans: Sequence[Plan], games: int, shared_seeds: bool
     ) -> Iterator[list[Run]]:
         """Yield the runs after each generation, without end. Their games go in one batch.
 
@@ -155,7 +161,7 @@ class EvolvingStudy(Study):
 
     def evolve(
         self,
-        opponent: str,
+        opponent: Controller | str,
         algorithm: ga.Algorithm,
         generations: int,
         *,
@@ -171,7 +177,11 @@ class EvolvingStudy(Study):
         return runs
 
     def evolve_many(
-        self, opponent: str, plans: Sequence[Plan], generations: int, keep: Callable[[Run], T]
+        self,
+        opponent: Controller | str,
+        plans: Sequence[Plan],
+        generations: int,
+        keep: Callable[[Run], T],
     ) -> list[T]:
         """What `keep` makes of each finished run, for runs whose generations are small.
 
@@ -190,7 +200,7 @@ class EvolvingStudy(Study):
             return list(map(keep, runs))
 
         # Compile once, and on this thread, which hears Ctrl-C.
-        self.record(opponent, self.TEMPLATE, 0)
+        self.record(opponent, self.template, 0)
         kept: list[T] = []
         with tqdm(total=len(plans), unit="run", delay=PROGRESS_DELAY) as bar:
             for results in finished(work, groups, cores, stop.set):

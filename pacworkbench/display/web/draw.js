@@ -59,12 +59,12 @@ function drawSight(context, show, game, who, tick) {
   return sees;
 }
 
-function drawPills(context, show, game, tick, sees) {
+function drawPills(context, show, game, tick, opacity) {
   const board = boardAt(show, game, tick);
   const start = ((tick - 1) * game.pills.length) / game.ticks;
   board.pill_nodes.forEach((node, pill) => {
     if (!hasBit(game.pills, start, pill)) return;
-    context.globalAlpha = sees(node) ? 1 : 0.3;
+    context.globalAlpha = opacity(node);
     disc(context, ...board.nodes[node], pill < board.ordinary_pills ? 0.55 : 1.7, show.palette.pill);
   });
 }
@@ -93,6 +93,13 @@ function drawMessage(context, show, places, { sender, recipient, progress }) {
   for (const side of [-1.3, 1.3]) line(context, [x + side, y - 0.9], [x, y + 0.2], 0.25, show.palette.floor);
 }
 
+function drawFruit(context, palette, [x, y]) {
+  for (const side of [-1.2, 1.2]) {
+    line(context, [x + side, y + 0.8], [x + 0.6, y - 2.4], 0.4, palette.stalk);
+    disc(context, x + side, y + 1, 1.3, palette.fruit);
+  }
+}
+
 function drawPacman(context, show, move, time) {
   const gape = 0.15 + 0.2 * Math.abs((time % 6) - 3);
   context.rotate(((Math.min(move, 3) - 1) * Math.PI) / 2);
@@ -117,24 +124,32 @@ function drawGhost(context, show, move, edible) {
   }
 }
 
-/** `time` may lie between ticks; `overlays` has sight (a character's number), trails and messages. */
+/** `time` may lie between ticks; `overlays` has sight (a character's number), trails, messages
+ and hidden: whether what is out of sight is left out, or only dimmed. */
 function drawGame(context, show, game, time, overlays) {
   const tick = Math.floor(time);
   const everyone = show.characters.map((_, who) => who);
   const places = everyone.map((who) => glidingPlace(show, game, who, time));
-  const looking = overlays.sight >= 0 && game.sightRow;
+  const row = overlays.sight >= 0 && game.sightRow && entryOf(game, game.sightRow, overlays.sight, tick);
+  const looking = overlays.hidden ? row > 0 : Number.isInteger(row); // row 0 is full sight
   const sees = looking ? drawSight(context, show, game, overlays.sight, tick) : () => true;
+  const opacity = (node) => (sees(node) ? 1 : overlays.hidden ? 0 : 0.33);
   drawWalls(context, show.palette, boardAt(show, game, tick));
   if (overlays.trails) for (const who of everyone) drawTrail(context, show, game, who, tick);
-  drawPills(context, show, game, tick, sees);
+  drawPills(context, show, game, tick, opacity);
+  const fruit = game.fruit[tick - 1];
+  if (fruit >= 0) {
+    context.globalAlpha = opacity(fruit);
+    drawFruit(context, show.palette, boardAt(show, game, tick).nodes[fruit]);
+  }
   if (overlays.messages) for (const m of messagesAt(game, time)) drawMessage(context, show, places, m);
   for (const who of everyone.reverse()) {
     const [look, move] = [game.look, game.move].map((array) => entryOf(game, array, who, tick));
     context.save();
-    context.globalAlpha = sees(entryOf(game, game.node, who, tick)) ? 1 : 0.35;
+    context.globalAlpha = opacity(entryOf(game, game.node, who, tick));
     context.translate(...places[who]);
     context.fillStyle = show.palette.characters[look];
-    if (who === PACMAN) drawPacman(context, show, move, time);
+    if (who === PACMAN) drawPacman(context, show, move, show.live ? game.clock : time);
     else drawGhost(context, show, move, look !== who);
     context.restore();
   }

@@ -39,6 +39,8 @@ function createScreen(show, game) {
   const status = element("div", { class: "pw-status" }, fact("Score", score), ended, fact("Lives", lives), fact("Level", level));
   const rows = show.characters.map((_, who) => reasonRow(show, who));
   const why = element("div", { class: "pw-why" }, rows[PACMAN].row, ...rows.slice(0, GHOSTS).map((r) => r.row));
+  const comparison = game.comparisons.ticks && createComparison(game.comparisons);
+  if (comparison) why.append(comparison.node);
   const cabinet = element("div", { class: "pw-cabinet" }, status, canvas, why);
   Object.assign(cabinet.style, { background: show.palette.floor, color: show.palette.text });
   const heading = element(
@@ -49,6 +51,7 @@ function createScreen(show, game) {
   );
 
   function explain(tick) {
+    comparison?.update(tick);
     rows.forEach(({ text, age }, who) => {
       const reason = latestReason(show, game, who, tick);
       text.textContent = reason?.text ?? (inLair(show, game, who, tick) ? "in the lair" : "–");
@@ -67,7 +70,7 @@ function createScreen(show, game) {
     score.textContent = number(game.score[tick - 1]);
     lives.textContent = game.lives[tick - 1];
     level.textContent = game.level[tick - 1] + 1;
-    ended.textContent = tick === game.ticks ? "Game over" : "";
+    ended.textContent = tick === game.ticks && !show.live ? "Game over" : "";
     why.hidden = !overlays.why;
     if (overlays.why) explain(tick);
   }

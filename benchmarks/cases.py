@@ -1,0 +1,99 @@
+"""Case retrieval, beside cbrkit if that is installed, and a million episodes' acquisition."""
+
+import importlib.util
+import itertools
+import resource
+import time
+
+import numba
+import numpy as np
+from engine import seconds
+
+import pacworkbench as pw
+from pacworkbench import cbr
+from pacworkbench.cbr.retrieval import BEST_CASES, QUERY, nearest, row_of
+from pacworkbench.engine.maze import MAX_NODES
+from pacworkbench.engine.state import NOTEPAD_ROWS
+
+
+def demonstrations(episodes: int, first_seed: int = 0):
+    """Enough of the teacher's games for that many episodes, at four ticks each."""
+    seeds, ticks = itertools.count(first_seed), 0
+    while ticks < 4.1 * episodes:
+        replay = pw.record("teacher", "legacy", next(seeds), rules="original", explain=False)
+        ticks += len(replay)
+        yield replay
+
+
+@numba.njit(_nrt=False)  # as the player is compiled
+def retrieve_all(data, measure, keys, queries, pad, rows):
+    for number in range(len(keys)):
+        for attribute in range(queries.shape[1]):
+            pad[QUERY, attribute] = queries[number, attribute]
+        found = nearest(data, measure, keys[number], pad)
+        rows[number] = row_of(data, pad[BEST_CASES, 0]) if found else -1
+
+
+def time_acquisition() -> None:
+    cbr.acquire(demonstrations(1))
+    start = time.perf_counter()
+    episodes = cbr.acquire(demonstrations(1_000_000))
+    acquired = time.perf_counter()
+    cases = cbr.Segmentation(episodes).cases(100)
+    print(
+        f"{len(episodes):,} episodes: {acquired - start:.1f} s to play and acquire, "
+        f"{time.perf_counter() - acquired:.1f} s to segment into {len(cases):,} cases; the process "
+        f"peaked at {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB (Linux)"
+    )
+
+
+def time_cbrkit(cases, queries) -> None:
+    import cbrkit
+
+    names = cbr.PAPER_ATTRIBUTES
+    measure = cbrkit.sim.attribute_value(
+        attributes={name: cbrkit.sim.generic.equality() for name in names},
+        aggregator=cbrkit.sim.aggregator(pooling="mean"),
+    )
+    retriever = cbrkit.retrieval.dropout(cbrkit.retrieval.build(measure), limit=1)
+    cells = {cell: rows[names].to_dict("index") for cell, rows in cases.groupby("cell")}
+    asked = queries[:200].to_dict("records")
+
+    def ask() -> None:
+        for query in asked:
+            cbrkit.retrieval.apply_query(
+                cells[query["cell"]], {n: query[n] for n in names}, retriever
+            )
+
+    print(
+        f"cbrkit, on the same cell's cases: {seconds(ask) / len(asked) * 1e6:,.0f} µs a retrieval"
+    )
+
+
+def time_retrieval() -> None:
+    cases = cbr.acquire(demonstrations(30_000))[:30_000]
+    queries = cbr.acquire(demonstrations(100_000, first_seed=10_000))
+    keys = queries.maze.to_numpy(int) * MAX_NODES + queries.cell.to_numpy(int)
+    values, rows = np.ascontiguousarray(queries[cbr.ATTRIBUTES]), np.empty(len(queries), int)
+    pad = np.zeros((NOTEPAD_ROWS, MAX_NODES), "i4")
+    players = {
+        "the paper's retrieval": cbr.CasePlayer(cases),
+        "16 graded attributes, 5 nearest": cbr.CasePlayer(
+            cases, dict.fromkeys(cbr.ATTRIBUTES, 1), k=5, graded=True
+        ),
+    }
+    for name, player in players.items():
+        took = seconds(lambda p=player: retrieve_all(p.data, p.genes, keys, values, pad, rows))
+        games = pw.play(player, "legacy", 2_000, rules="original")
+        whole = seconds(lambda p=player: pw.play(p, "legacy", 2_000, rules="original", workers=1))
+        print(
+            f"{len(cases):,} cases, {name}: {took / len(keys) * 1e6:.2f} µs a retrieval; "
+            f"{games.ticks.sum() / whole / 1e6:.1f} M ticks/s through pw.play on one core"
+        )
+    if importlib.util.find_spec("cbrkit"):
+        time_cbrkit(cases, queries)
+
+
+if __name__ == "__main__":
+    time_acquisition()
+    time_retrieval()

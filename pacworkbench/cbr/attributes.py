@@ -1,0 +1,69 @@
+"""A case's conditions: the attributes of section 3.1, and three of our own."""
+
+from typing import Any
+
+from ..engine.jit import compiled
+from ..engine.maze import TILE, manhattan
+from ..engine.moves import CHARACTERS, DIRECTIONS, GHOSTS, UNKNOWN, contains
+from ..engine.view import View
+
+# Each attribute, with the difference at which graded similarity falls to nothing.
+_PAPER = {
+    "power": 1,
+    **{f"open_{side}": 1 for side in ("up", "right", "down", "left")},
+    **{f"{ghost}_distance": 16 for ghost in CHARACTERS[:GHOSTS]},
+    "ghost_distance": 8,
+    "ghost_edible": 1,
+    "power_pill_distance": 16,
+    "fruit_distance": 16,
+}
+# Distances alone cannot say which way to go.
+SPANS = _PAPER | {"heading": 1, "pill_direction": 1, "ghost_direction": 1}
+ATTRIBUTES, PAPER_ATTRIBUTES = list(SPANS), list(_PAPER)
+COUNT = len(ATTRIBUTES)
+ABSENT = 255  # out of sight, in the lair, or not there at all
+
+POWER, OPEN, DISTANCES, GHOST, EDIBLE, POWER_PILL, FRUIT, HEADING, PILL_WAY, GHOST_WAY = map(
+    ATTRIBUTES.index,
+    [
+        *("power", "open_up", "blinky_distance", "ghost_distance", "ghost_edible"),
+        *("power_pill_distance", "fruit_distance", "heading", "pill_direction", "ghost_direction"),
+    ],
+)
+
+
+@compiled
+def _cells_to(view: View, node: int) -> int:
+    """Manhattan distance in whole cells."""
+    return (
+        ABSENT if node == UNKNOWN else (manhattan(view.maze, view.node, node) + TILE // 2) // TILE
+    )
+
+
+@compiled
+def _way_to(view: View, node: int) -> int:
+    return ABSENT if node == UNKNOWN else view.towards(node)
+
+
+@compiled
+def describe(view: View, conditions: Any) -> None:
+    """Fill in the attributes from what Pac-Man can see."""
+    for move in range(DIRECTIONS):
+        conditions[OPEN + move] = contains(view.exits, move)
+    nearest, conditions[POWER], conditions[EDIBLE] = UNKNOWN, 0, 0
+    for number in range(GHOSTS):
+        ghost = view.ghost(number)
+        node = ghost.node if ghost.lair_time == 0 else UNKNOWN
+        conditions[DISTANCES + number] = _cells_to(view, node)
+        conditions[POWER] |= ghost.edible_time > 0
+        if _cells_to(view, node) < _cells_to(view, nearest):
+            nearest, conditions[EDIBLE] = node, ghost.edible_time > 0
+    conditions[GHOST], conditions[GHOST_WAY] = _cells_to(view, nearest), _way_to(view, nearest)
+
+    conditions[POWER_PILL] = ABSENT
+    for number in range(view.maze.power_pill_count):
+        if view.sees_power_pill(number):
+            distance = _cells_to(view, view.power_pill_node(number))
+            conditions[POWER_PILL] = min(conditions[POWER_PILL], distance)
+    conditions[FRUIT], conditions[HEADING] = _cells_to(view, view.fruit), view.last_move
+    conditions[PILL_WAY] = _way_to(view, view.nearest_pill(True))

@@ -1,0 +1,118 @@
+"""From replays to episodes, one for each cell entered. Each is already a reactive case."""
+
+from collections.abc import Iterable
+from functools import cache
+from typing import TYPE_CHECKING, Annotated, Any
+
+import numba
+import numpy as np
+import pandas as pd
+
+from ..engine.jit import copy_record, entry_point, layout
+from ..engine.maze import MAZE, is_cell
+from ..engine.maze_files import standard_mazes
+from ..engine.moves import NEUTRAL, PACMAN
+from ..engine.rules import PRESETS, Rules
+from ..engine.state import GAME, MATCH, NO_REASON, new_matches
+from ..engine.view import pacman_view
+from ..errors import InputError, each
+from .attributes import ATTRIBUTES, COUNT, describe
+
+if TYPE_CHECKING:
+    from ..arena.replay import Replay
+
+LETTERS = "URDL"  # an action is a string of these, one for each cell
+NO_OUTCOME = -1  # she died, or the level or the game ended
+
+
+class Episode:
+    tick: Annotated[int, "i4"]
+    maze: Annotated[int, "u1"]
+    cell: Annotated[int, "u2"]
+    conditions: Annotated[Any, ("u1", COUNT)]
+    move: Annotated[int, "u1"]
+    outcome: Annotated[int, "i2"]
+    points: Annotated[int, "i4"]
+    died: Annotated[bool, "?"]
+
+
+EPISODE = layout(Episode)
+
+
+def _scan(
+    states: Any, mazes: Any, matches: Any, nothing: Any, episodes: Any, separately: bool
+) -> int:
+    """Fill in episodes and count them. Going back to the cell just left starts no new one."""
+    count, is_open = 0, False
+    for index in range(len(states)):
+        state, before = states[index], states[max(index - 1, 0)]
+        node, moved_on = state.pacman.node, state.pacman.eaten or state.level != before.level
+        if is_open:
+            episode = episodes[count - 1]
+            episode.points += state.score - before.score
+            episode.died, is_open = state.pacman.eaten, not moved_on
+            if is_open and before.pacman.node == episode.cell != node:
+                episode.move = state.pacman.last_move
+        if not is_cell(mazes[state.maze], node) or (is_open and episodes[count - 1].cell == node):
+            continue
+        if is_open:
+            episodes[count - 1].outcome = node
+        copy_record(matches[0].game, state)
+        episode = episodes[count]
+        describe(pacman_view(matches[0], matches[1], mazes, nothing, nothing), episode.conditions)
+        episode.tick, episode.maze, episode.cell = index + 1, state.maze, node
+        episode.move, episode.outcome, episode.points, episode.died = NEUTRAL, NO_OUTCOME, 0, False
+        count, is_open = count + 1, not separately
+    return count
+
+
+@cache
+def _compiled_scan() -> Any:
+    arrays = [numba.from_dtype(np.dtype(kind))[::1] for kind in (GAME, MAZE, MATCH, "u1", EPISODE)]
+    return entry_point(_scan, numba.int64(*arrays, numba.bool_), "the reader of episodes", __name__)
+
+
+def scan(states: np.ndarray, rules: Rules, *, separately: bool = False) -> np.ndarray:
+    """`Episode` records, including any in which she never left the cell.
+
+    With `separately`, the states are not one game, and each that is on a cell gives a record.
+    """
+    episodes, nothing = np.empty(len(states), EPISODE), np.empty(0, "u1")
+    arguments = (np.ascontiguousarray(states), standard_mazes(), new_matches(rules), nothing)
+    return episodes[: _compiled_scan()(*arguments, episodes, separately)].copy()
+
+
+def acquire(replays: Iterable["Replay"]) -> pd.DataFrame:
+    """A row for each cell entered: a reactive case base. The replays are read one at a time.
+
+    The conditions are what Pac-Man could see, which is everything if a replay records no rules.
+    """
+    games, reasons = [], []
+    for replay in each(replays):
+        if not hasattr(replay, "states"):
+            raise InputError(f"replays: expected Replay objects, not {replay!r}; see Replay.load")
+        episodes = scan(replay.states, replay.setup.rules if replay.setup else PRESETS["classic"])
+        # An episode with no move was cut short, so the one before it takes over its ending.
+        unmade = np.flatnonzero(episodes["move"] == NEUTRAL)
+        last = unmade[(unmade > 0) & (episodes["outcome"][unmade - 1] != NO_OUTCOME)]
+        episodes["outcome"][last - 1], episodes["died"][last - 1] = (
+            NO_OUTCOME,
+            episodes["died"][last],
+        )
+        games.append(np.delete(episodes, unmade))
+        reasons.append(np.append(replay.reasons[:, PACMAN], NO_REASON)[games[-1]["tick"]])
+    if not sum(map(len, games)):
+        raise InputError("replays: Pac-Man never leaves a cell in them, so there are no episodes")
+    episodes, lengths = np.concatenate(games), [len(game) for game in games]
+    columns: dict[str, Any] = {
+        "game": np.arange(len(games), dtype="i4").repeat(lengths),
+        "time": np.concatenate([np.arange(length, dtype="i4") for length in lengths]),
+        "maze": episodes["maze"],
+        "state": episodes["cell"].astype("i2"),
+        "cell": episodes["cell"].astype("i2"),
+        **dict(zip(ATTRIBUTES, episodes["conditions"].T, strict=True)),
+        "action": pd.Categorical.from_codes(episodes["move"], pd.Index(list(LETTERS))),
+        **{name: episodes[name] for name in ("outcome", "points", "died")},
+        "reason": np.concatenate(reasons).astype("i4"),
+    }
+    return pd.DataFrame(columns)

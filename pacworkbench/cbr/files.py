@@ -1,0 +1,57 @@
+"""Checking case bases, and keeping them as Parquet."""
+
+from os import PathLike
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..engine.maze import MAX_NODES
+from ..engine.rules import MAZE_NAMES
+from ..errors import InputError
+from .attributes import ATTRIBUTES
+from .episodes import LETTERS
+
+FORMAT = 1
+MAX_CASES = 50_000_000
+_LIMITS = {"maze": len(MAZE_NAMES), "cell": MAX_NODES} | dict.fromkeys(ATTRIBUTES, 256)
+
+
+def checked(cases: Any, source: str) -> pd.DataFrame:
+    """A copy with its rows numbered from 0, once all that a player reads is known to be sound."""
+    if not isinstance(cases, pd.DataFrame):
+        raise InputError(
+            f"{source}: expected a DataFrame from cbr.acquire, not {type(cases).__name__}"
+        )
+    if missing := [name for name in [*_LIMITS, "action"] if name not in cases]:
+        raise InputError(f"{source}: not a case base, since it lacks {', '.join(missing[:3])}")
+    if len(cases) > MAX_CASES:
+        raise InputError(f"{source}: {len(cases):,} cases are over the limit of {MAX_CASES:,}")
+    for name, limit in _LIMITS.items():
+        values = pd.to_numeric(cases[name], errors="coerce").to_numpy(float)
+        sound = (values >= 0) & (values < limit) & (values == np.floor(values))
+        _require(sound, source, f"{name} should be a whole number from 0 to {limit - 1}")
+    spelt = cases["action"].astype("string").str.fullmatch(f"[{LETTERS}]+").fillna(False)
+    _require(spelt.to_numpy(bool), source, f"action should be made of the letters {LETTERS}")
+    return cases.reset_index(drop=True)
+
+
+def _require(sound: np.ndarray, source: str, problem: str) -> None:
+    if not sound.all():
+        raise InputError(f"{source}, row {sound.argmin()}: {problem}")
+
+
+def save(cases: pd.DataFrame, path: str | PathLike[str]) -> None:
+    cases = checked(cases, "cases")
+    cases.attrs = {"format": FORMAT}
+    cases.to_parquet(path, index=False)
+
+
+def load(path: str | PathLike[str]) -> pd.DataFrame:
+    try:
+        cases = pd.read_parquet(path)
+    except ValueError:
+        raise InputError(f"{path}: not a Parquet file, or cut short") from None
+    if cases.attrs.pop("format", FORMAT) > FORMAT:
+        raise InputError(f"{path}: written by a newer pacworkbench")
+    return checked(cases, str(path))

@@ -1,0 +1,156 @@
+"""Reuse: a Pac-Man who plays from a case base."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+
+from ..controllers.controller import Behaviour, Controller
+from ..engine.jit import compiled
+from ..engine.maze import MAX_NODES, is_cell, next_cell
+from ..engine.moves import UNKNOWN, Move, opposite
+from ..engine.rules import Rules
+from ..engine.view import View
+from ..errors import Count, InputError, Number, Settings, unknown
+from . import retrieval
+from .attributes import ABSENT, ATTRIBUTES, PAPER_ATTRIBUTES, describe
+from .episodes import scan
+from .files import checked
+from .retrieval import (
+    BEST_CASES,
+    CAPS,
+    MAX_K,
+    QUERY,
+    SLOPES,
+    case_count,
+    moves_start,
+    nearest,
+    row_of,
+)
+
+NEXT, END, LEVEL = range(3)  # her memory: the moves still to play, and the level they are for
+NO_CASE = 2**31 - 1  # any other reason is a case's row
+
+Neighbours = Annotated[Count, Field(le=MAX_K)]
+
+
+@compiled
+def case_player(view: View) -> int:
+    memory, data = view.memory, view.data
+    if view.was_eaten(view.me) or memory[LEVEL] != view.level:
+        memory[NEXT], memory[END], memory[LEVEL] = UNKNOWN, UNKNOWN, view.level
+        # A life starts between two cells, and a teacher may always have gone the other way.
+        back = opposite(view.last_move)
+        if not _has_cases(view, view.last_move) and _has_cases(view, back):
+            return back
+    if not is_cell(view.maze, view.node):
+        return view.last_move
+    if memory[NEXT] == memory[END]:
+        case = _retrieve(view)
+        if case == UNKNOWN:
+            view.explain(NO_CASE)
+            return view.random_onward()
+        view.explain(row_of(data, case))
+        memory[NEXT], memory[END] = moves_start(data, case), moves_start(data, case + 1)
+    memory[NEXT] += 1
+    return data[memory[NEXT] - 1]
+
+
+@compiled
+def _has_cases(view: View, move: int) -> bool:
+    cell = next_cell(view.maze, view.node, move)
+    return case_count(view.data, view.maze_number * MAX_NODES + cell) > 0
+
+
+@compiled
+def _retrieve(view: View) -> int:
+    """The nearest case among those whose first move has most votes; UNKNOWN if there is none."""
+    data, pad = view.data, view.notepad
+    describe(view, pad[QUERY])
+    found = nearest(data, view.genes, view.maze_number * MAX_NODES + view.node, pad)
+    votes = 0  # a byte for each move
+    for place in range(found):
+        votes += 1 << 8 * data[moves_start(data, pad[BEST_CASES, place])]
+    chosen, most = UNKNOWN, 0
+    for place in range(found):
+        case = pad[BEST_CASES, place]
+        support = votes >> 8 * data[moves_start(data, case)] & 255
+        if support > most:
+            chosen, most = case, support
+    return chosen
+
+
+class _Options(Settings):
+    weights: dict[str, Annotated[Number, Field(ge=0)]]
+    k: Neighbours
+    graded: bool
+
+
+class CasePlayer(Controller):
+    """On each cell she retrieves a case that starts there, and plays its moves out blind.
+
+    By default this is the paper's: the one case with most of its attributes equal. `weights` maps
+    attributes to their importance, the others being ignored. With `graded`, near distances match
+    in part. With `k` above 1, that many cases vote. A cell with no cases gets a random onward move.
+    """
+
+    BEHAVIOUR = Behaviour("pacman", case_player)
+    cases: pd.DataFrame
+    weights: dict[str, float]
+
+    def __init__(
+        self,
+        cases: pd.DataFrame,
+        weights: Mapping[str, float] | None = None,
+        *,
+        k: int = 1,
+        graded: bool = False,
+        name: str = "case_player",
+    ) -> None:
+        given = dict.fromkeys(PAPER_ATTRIBUTES, 1.0) if weights is None else dict(weights)
+        options = _Options(weights=given, k=k, graded=graded)
+        for attribute in options.weights.keys() - set(ATTRIBUTES):
+            raise unknown("attribute", attribute, ATTRIBUTES)
+        vector = np.array([options.weights.get(attribute, 0) for attribute in ATTRIBUTES])
+        if not vector.any():
+            raise InputError("weights: at least one should be above 0")
+        cases = checked(cases, "cases")
+        genes = retrieval.measure(vector, options.k, options.graded)
+        super().__init__(name, self.BEHAVIOUR, genes, retrieval.pack(cases))
+        object.__setattr__(self, "cases", cases)
+        object.__setattr__(self, "weights", options.weights)
+
+    def explain_all(self, reasons: list[int]) -> dict[int, str]:
+        rows = [reason for reason in reasons if reason != NO_CASE]
+        actions = zip(rows, self.cases["action"].iloc[rows].tolist(), strict=True)
+        texts = {row: f"case {row:,}: {action}" for row, action in actions}
+        return texts | {NO_CASE: "no case starts here, so wanders"}
+
+    def comparisons(self, states: np.ndarray, reasons: np.ndarray, rules: Rules) -> dict[str, Any]:
+        """Each retrieval's conditions beside the case's, for the attributes that count."""
+        (choosing,) = ((reasons[1:] >= 0) & (reasons[1:] != NO_CASE)).nonzero()
+        seen = scan(states[choosing], rules, separately=True)["conditions"].astype(int)
+        stored = self.cases[ATTRIBUTES].iloc[reasons[choosing + 1]].to_numpy(int)
+        slopes, caps = self.genes[SLOPES:CAPS], self.genes[CAPS:]
+        (used,) = caps.nonzero()
+        match = 1 - np.minimum(abs(seen - stored) * slopes, caps)[:, used] / caps[used]
+        names = [ATTRIBUTES[number] for number in used]
+        return {
+            "attributes": names,
+            "words": [_words(name) for name in names],
+            "ticks": (choosing + 2).tolist(),
+            "now": seen[:, used].tolist(),
+            "case": stored[:, used].tolist(),
+            "match": np.round(100 * match).astype(int).tolist(),
+            "similarity": np.round(100 * match @ caps[used] / caps.sum()).astype(int).tolist(),
+        }
+
+
+def _words(attribute: str) -> dict[str, str]:
+    """How an attribute's values read, where not as numbers."""
+    words = [] if attribute.endswith("distance") else ["no", "yes"]
+    if attribute.endswith(("heading", "direction")):
+        words = [move.name.lower() for move in Move]
+    return {str(value): word for value, word in [*enumerate(words), (ABSENT, "–")]}

@@ -1,0 +1,57 @@
+"""Revise, retain and forget: a case base learns from the games that it plays.
+
+`episodes` are those that `acquire` reads from a CasePlayer's games, whose `reason` is the row of
+the case that was used. Each function returns a new case base.
+"""
+
+import numpy as np
+import pandas as pd
+
+from ..errors import InputError
+from .episodes import NO_OUTCOME
+from .player import NO_CASE
+
+HORIZON = 12  # cells
+DISCOUNT = 0.85  # for each cell
+DEATH = -500  # points
+
+
+def returns(episodes: pd.DataFrame) -> np.ndarray:
+    """What followed each episode within the horizon: discounted points, less for a death."""
+    rewards = episodes["points"].to_numpy(float) + DEATH * episodes["died"].to_numpy()
+    goes_on, total = episodes["outcome"].to_numpy() != NO_OUTCOME, rewards
+    for _ in range(HORIZON - 1):
+        total = rewards + DISCOUNT * goes_on * np.append(total[1:], 0)
+    return total
+
+
+def _with_record(cases: pd.DataFrame) -> pd.DataFrame:
+    return cases if "uses" in cases else cases.assign(uses=0, value=0.0)
+
+
+def revise(cases: pd.DataFrame, episodes: pd.DataFrame) -> pd.DataFrame:
+    """Update each case's `uses`, and its `value`: the mean of what followed them."""
+    cases, rows = _with_record(cases), episodes["reason"].to_numpy()
+    used = (rows >= 0) & (rows != NO_CASE)
+    rows = rows[used]
+    if (rows >= len(cases)).any() or (
+        cases["cell"].to_numpy()[rows] != episodes["cell"][used]
+    ).any():
+        raise InputError("episodes should come from games that were played with these cases")
+    uses = cases["uses"] + np.bincount(rows, minlength=len(cases))
+    gained = np.bincount(rows, returns(episodes)[used], len(cases))
+    return cases.assign(
+        uses=uses, value=(cases["uses"] * cases["value"] + gained) / uses.clip(lower=1)
+    )
+
+
+def retain(cases: pd.DataFrame, episodes: pd.DataFrame, least: float = 15) -> pd.DataFrame:
+    """Add the episodes that were followed by at least `least`, as cases."""
+    good = episodes[returns(episodes) >= least].assign(uses=0, value=0.0)
+    return pd.concat([_with_record(cases), good], ignore_index=True)
+
+
+def forget(cases: pd.DataFrame, least: float = -100, uses: int = 2) -> pd.DataFrame:
+    """Drop the cases whose value is under `least` after at least `uses` uses."""
+    cases = _with_record(cases)
+    return cases[(cases["uses"] < uses) | (cases["value"] >= least)].reset_index(drop=True)

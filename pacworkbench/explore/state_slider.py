@@ -1,0 +1,32 @@
+"""Merged states on the maze, with a slider for their number."""
+
+import io
+
+import ipywidgets as widgets
+from matplotlib.figure import Figure
+
+from ..cbr import Segmentation
+from ..display.state_maps import merged_states
+
+
+class StateSlider(widgets.VBox):
+    def __init__(self, segmentation: Segmentation, states: int = 100) -> None:
+        self.segmentation, most = segmentation, segmentation.cell_count
+        least = most - len(segmentation.merges)
+        self.slider = widgets.IntSlider(
+            min(max(states, least), most),
+            min=least,
+            max=most,
+            description="States",
+            continuous_update=False,
+        )
+        self.picture = widgets.Image(format="png", width=420)
+        self.slider.observe(self._draw, "value")
+        self._draw()
+        super().__init__([self.slider, self.picture])
+
+    def _draw(self, change: object = None) -> None:
+        figure = Figure((3.8, 4.4), dpi=200, layout="constrained")
+        merged_states(self.segmentation.states(self.slider.value), ax=figure.subplots())
+        figure.savefig(file := io.BytesIO(), format="png")
+        self.picture.value = file.getvalue()

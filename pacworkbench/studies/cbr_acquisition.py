@@ -1,0 +1,123 @@
+"""Section 5 of Lamontagne, Rugamba and Mineau: what merging states costs in score."""
+
+from dataclasses import dataclass
+from typing import Annotated, Self
+
+import numpy as np
+import pandas as pd
+import pydantic
+from tqdm.auto import tqdm
+
+from .. import cbr
+from ..arena.games import play, record
+from ..arena.pairing import PROGRESS_DELAY, Pairing
+from ..arena.replay import Replay
+from ..controllers import Controller
+from ..engine.rules import PRESETS, RulesField
+from ..errors import Count
+from .statistics import mean_intervals
+from .study import Purpose, Several, Study
+
+# The paper's claims: the states that they are about, of its 300, and the score lost in per cent.
+CLAIMS = {"under 100 states": (99, 10.0), "over 90% of the states removed": (29, 17.4)}
+
+Games = Annotated[Count, pydantic.Field(le=100_000)]
+
+
+class CaseStudy(Study):
+    """What the studies of case bases share. Each repeat has demonstrations of its own."""
+
+    teacher: str | Controller = "teacher"
+    ghosts: str | Controller = "legacy"
+    rules: RulesField = PRESETS["original"]
+    demonstrations: Annotated[Count, pydantic.Field(le=5_000)] = 33
+    repeats: Annotated[Count, pydantic.Field(le=1_000)] = 10
+
+    @pydantic.model_validator(mode="after")
+    def _check_players(self) -> Self:
+        Pairing(self.teacher, self.ghosts, self.rules)
+        return self
+
+    def episodes(self, player: Controller | str, seeds: np.ndarray) -> pd.DataFrame:
+        return cbr.acquire(
+            record(player, self.ghosts, s, rules=self.rules, explain=False) for s in seeds
+        )
+
+    def demonstrate(self, repeat: int) -> pd.DataFrame:
+        return self.episodes(
+            self.teacher, self.game_seeds(Purpose.CONTROL, self.demonstrations, repeat)
+        )
+
+    def score(self, player: Controller | str, seeds: np.ndarray) -> float:
+        games = play(player, self.ghosts, seeds=seeds, rules=self.rules, workers=self.workers)
+        return float(games["score"].mean())
+
+    def replays(self, *players: Controller) -> list[Replay]:
+        """The players on one seed that nothing else uses."""
+        (seed,) = self.game_seeds(Purpose.FINAL, 1)
+        return [record(player, self.ghosts, seed, rules=self.rules) for player in players]
+
+
+class AcquisitionStudy(CaseStudy):
+    states: Several[Count] = [250, 200, 150, 125, 75, 50, 40, 20]
+    test_games: Games = 200
+    repeats: Annotated[Count, pydantic.Field(le=1_000)] = 30
+
+    def run(self) -> "AcquisitionResults":
+        """The reactive case base and the claims' numbers of states are always among the points."""
+        targets = sorted({*self.states, *(states for states, _ in CLAIMS.values())}, reverse=True)
+        rows = []
+        for repeat in tqdm(range(self.repeats), unit="repeat", delay=PROGRESS_DELAY):
+            segmentation = cbr.Segmentation(self.demonstrate(repeat))
+            seeds = self.game_seeds(Purpose.FRESH, self.test_games, repeat)
+            teacher = self.score(self.teacher, seeds)
+            for target in [None, *targets]:
+                cases = segmentation.cases(target or segmentation.cell_count)
+                states = len(cases[["maze", "state"]].drop_duplicates())
+                score = self.score(cbr.CasePlayer(cases), seeds)
+                rows.append((repeat, str(target or "none"), states, len(cases), score, teacher))
+        runs = pd.DataFrame(
+            rows, columns=["repeat", "merged_to", "states", "cases", "score", "teacher"]
+        )
+        reactive = runs.groupby("repeat")["score"].transform("first")
+        runs["loss_percent"] = 100 * (1 - runs["score"] / reactive)
+        runs["of_teacher_percent"] = 100 * runs["score"] / runs["teacher"]
+        return AcquisitionResults(self, runs, cbr.Segmentation(self.demonstrate(0)))
+
+
+@dataclass(frozen=True)
+class AcquisitionResults:
+    study: AcquisitionStudy
+    runs: pd.DataFrame  # a row for each point of each repeat
+    segmentation: cbr.Segmentation  # of the first repeat
+
+    def table(self) -> pd.DataFrame:
+        values = ["cases", "score", "loss_percent", "of_teacher_percent"]
+        table = mean_intervals(self.runs, ["merged_to"], values)
+        table.insert(
+            1, "states", self.runs.groupby("merged_to", sort=False)["states"].mean().to_numpy()
+        )
+        return table
+
+    @property
+    def teacher_score(self) -> float:
+        return float(self.runs["teacher"].mean())
+
+    def verdicts(self) -> pd.DataFrame:
+        """A claim holds if the loss against the reactive case base is clearly no greater."""
+        rows = [(claim, str(states), loss) for claim, (states, loss) in CLAIMS.items()]
+        table = pd.DataFrame(rows, columns=["claim", "merged_to", "loss_percent_paper"])
+        table = table.merge(mean_intervals(self.runs, ["merged_to"], ["loss_percent"]))
+        claimed = table["loss_percent_paper"]
+        cases = [table["loss_percent_high"] <= claimed, table["loss_percent_low"] > claimed]
+        return table.assign(verdict=np.select(cases, ["holds", "contradicted"], "undecided"))
+
+    def replays(self) -> list[Replay]:
+        """The first repeat's reactive case base, and its champion: the best of its merged ones."""
+        merged = self.runs[self.runs["repeat"] == 0][1:]
+        states = int(merged["states"].to_numpy()[merged["score"].argmax()])
+        reactive = cbr.CasePlayer(self.segmentation.episodes, name="reactive cases")
+        champion = cbr.CasePlayer(
+            self.segmentation.cases(states), name=f"champion ({states} states)"
+        )
+        return self.study.replays(reactive, champion)

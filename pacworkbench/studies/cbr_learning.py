@@ -1,0 +1,207 @@
+"""Beyond Lamontagne, Rugamba and Mineau: better retrieval, and a case base that learns."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+from typing import Annotated, Any, Self
+
+import numpy as np
+import pandas as pd
+import pydantic
+from tqdm.auto import tqdm
+
+from .. import cbr, ga
+from ..arena.games import draw_seeds
+from ..arena.pairing import PROGRESS_DELAY
+from ..arena.replay import Replay
+from ..cbr import ATTRIBUTES, PAPER_ATTRIBUTES, CasePlayer, retrieval
+from ..cbr.player import Neighbours
+from ..controllers import Controller
+from ..engine.rules import MAZE_NAMES
+from ..errors import Count, InputError, Integer
+from ..ga.algorithm import Population
+from .cbr_acquisition import CaseStudy, Games
+from .evolving import EvolvingStudy, Generations, Plan, check_size
+from .output import project_root
+from .statistics import mean_intervals
+from .study import Purpose
+
+REACTIVE, IMPROVED, TEACHER = "the paper's reactive cases", "+ learning cycle", "teacher"
+_BEST_GAMES = 0.05  # the share of a round's games whose good episodes are retained
+
+
+def _weights(genome: np.ndarray) -> np.ndarray:
+    """On a logarithmic scale, so that one attribute can outweigh all the others together."""
+    return 256.0 ** (genome - 1)
+
+
+class _WeightSearch(EvolvingStudy):
+    """Evolves the weights of one player's attributes, of which only `used` count."""
+
+    SPACE = ga.Reals(len(ATTRIBUTES))
+
+    player: Controller
+    used: np.ndarray
+    k: int
+
+    @property
+    def template(self) -> Controller:
+        return self.player
+
+    def genes(self, genomes: np.ndarray) -> np.ndarray:
+        return np.array(
+            [retrieval.measure(_weights(row) * self.used, self.k, True) for row in genomes]
+        )
+
+
+class LearningStudy(CaseStudy):
+    replay_files: list[str] = []  # demonstrations to use instead of the teacher's
+    k: Neighbours = 5
+    population: Population = 30
+    generations: Generations = 20
+    games_per_individual: Count = 30
+    rounds: Annotated[Integer, pydantic.Field(ge=0, le=10_000)] = 12
+    games_per_round: Games = 100
+    trial_games: Games = 200
+    fresh_games: Games = 1_000
+    repeats: Annotated[Count, pydantic.Field(le=1_000)] = 5
+
+    @pydantic.model_validator(mode="after")
+    def _check_work(self) -> Self:
+        check_size(
+            "population and games_per_individual", self.population, self.games_per_individual
+        )
+        for file in self.replay_files:
+            if not (project_root() / file).is_file():
+                raise InputError(f"replay_files: there is no file {project_root() / file}")
+        return self
+
+    def demonstrate(self, repeat: int) -> pd.DataFrame:
+        if not self.replay_files:
+            return super().demonstrate(repeat)
+        episodes = cbr.acquire(Replay.load(project_root() / file) for file in self.replay_files)
+        if self.rules.maze_numbers[0] not in episodes["maze"].to_numpy():
+            played = ", ".join(MAZE_NAMES[number] for number in episodes["maze"].unique())
+            raise InputError(
+                f"replay_files: they are of maze {played}, but the rules start on another; "
+                "set rules to those that they were played under, such as classic"
+            )
+        return episodes
+
+    def evolve_weights(
+        self, cases: pd.DataFrame, attributes: list[str], repeat: int
+    ) -> dict[str, float]:
+        """The last generation's mean genome, which is steadier than its luckiest member."""
+        search = _WeightSearch(
+            **{name: getattr(self, name) for name in ("seed", "rules", "workers", "k")},
+            player=CasePlayer(cases),
+            used=np.isin(ATTRIBUTES, attributes),
+        )
+        algorithm = search.checked_algorithm(
+            population=self.population, crossover="blx", mutation="gaussian", mutation_rate=0.1
+        )
+        steps = search.evolving(
+            self.ghosts, [Plan(algorithm, repeat)], self.games_per_individual, True
+        )
+        (run,) = next(islice(steps, self.generations, None))
+        return {
+            name: float(_weights(run.genomes.mean(axis=0))[ATTRIBUTES.index(name)])
+            for name in attributes
+        }
+
+    def cycle(
+        self, cases: pd.DataFrame, player: Callable[[pd.DataFrame], CasePlayer], repeat: int
+    ) -> Iterator[CasePlayer]:
+        """The player before each round and after the last.
+
+        A round plays and revises, then tries forgetting and retaining. Each stands only if it does
+        no worse in trial games, since a case that precedes a death is not always to blame.
+        """
+        rng = np.random.default_rng(self.stream(Purpose.PLAYOFF, repeat))
+        yield (current := player(cases))
+        for _ in range(self.rounds):
+            episodes = self.episodes(current, draw_seeds(rng, self.games_per_round))
+            points = episodes.groupby("game")["points"].sum()
+            best = points.nlargest(max(1, round(_BEST_GAMES * len(points)))).index
+            retain = partial(cbr.retain, episodes=episodes[episodes["game"].isin(best)])
+            cases, trials = cbr.revise(cases, episodes), draw_seeds(rng, self.trial_games)
+            standard = self.score(current, trials)
+            change: Any
+            for change in (cbr.forget, retain):
+                changed = change(cases)
+                if (score := self.score(player(changed), trials)) >= standard:
+                    cases, standard = changed, score
+            yield (current := player(cases))
+
+    def run(self) -> "LearningResults":
+        steps, curves, weights = [], [], []
+        players: list[CasePlayer] = []
+        for repeat in tqdm(range(self.repeats), unit="repeat", delay=PROGRESS_DELAY):
+            cases = self.demonstrate(repeat)
+            fresh = self.game_seeds(Purpose.FRESH, self.fresh_games, repeat)
+            few, many = (
+                self.evolve_weights(cases, a, repeat) for a in (PAPER_ATTRIBUTES, ATTRIBUTES)
+            )
+            reactive = partial(CasePlayer, name="reactive cases")
+            improved = partial(CasePlayer, weights=many, k=self.k, graded=True, name="champion")
+            for start, make in (("reactive", reactive), ("improved", improved)):
+                for number, learnt in enumerate(self.cycle(cases, make, repeat)):
+                    curves.append(
+                        (start, repeat, number, len(learnt.cases), self.score(learnt, fresh))
+                    )
+            ladder: dict[str, Controller | str] = {
+                REACTIVE: reactive(cases),
+                "+ graded similarity": CasePlayer(cases, graded=True),
+                f"+ {self.k} nearest": CasePlayer(cases, k=self.k, graded=True),
+                "+ evolved weights": CasePlayer(cases, few, k=self.k, graded=True),
+                "three more attributes, equal weights": improved(
+                    cases, weights=dict.fromkeys(ATTRIBUTES, 1)
+                ),
+                "+ evolved weights again": improved(cases),
+                IMPROVED: learnt,
+                **({} if self.replay_files else {TEACHER: self.teacher}),
+            }
+            steps += [(name, repeat, self.score(player, fresh)) for name, player in ladder.items()]
+            weights += [(name, repeat, w / max(many.values())) for name, w in many.items()]
+            players = players or [reactive(cases), learnt]
+        return LearningResults(
+            pd.DataFrame(steps, columns=["player", "repeat", "score"]),
+            pd.DataFrame(curves, columns=["retrieval", "repeat", "round", "cases", "score"]),
+            pd.DataFrame(weights, columns=["attribute", "repeat", "weight"]),
+            *players,
+        )
+
+
+@dataclass(frozen=True)
+class LearningResults:
+    """Every score is on fresh seeds, which are the same for all players of a repeat."""
+
+    runs: pd.DataFrame
+    history: pd.DataFrame
+    weights: pd.DataFrame
+    reactive: CasePlayer  # of the first repeat
+    champion: CasePlayer
+
+    def table(self) -> pd.DataFrame:
+        scores = self.runs.pivot(index="repeat", columns="player", values="score")
+        runs = self.runs.assign(
+            times_reactive=self.runs["score"] / self.runs["repeat"].map(scores[REACTIVE])
+        )
+        if TEACHER in scores:
+            runs["of_teacher_percent"] = 100 * runs["score"] / runs["repeat"].map(scores[TEACHER])
+        return mean_intervals(runs, ["player"], list(runs.columns[2:]))
+
+    def curves(self) -> pd.DataFrame:
+        return mean_intervals(self.history, ["retrieval", "round"], ["score", "cases"])
+
+    def gains(self) -> pd.DataFrame:
+        """What the cycle adds from the first round to the last, paired by repeat."""
+        scores = self.history.groupby(["retrieval", "repeat"], sort=False)["score"]
+        gains = (100 * (scores.last() / scores.first() - 1)).reset_index(name="gain_percent")
+        return mean_intervals(gains, ["retrieval"], ["gain_percent"])
+
+    def weight_table(self) -> pd.DataFrame:
+        table = mean_intervals(self.weights, ["attribute"], ["weight"])
+        table[["weight_low", "weight_high"]] = table[["weight_low", "weight_high"]].clip(0, 1)
+        return table.sort_values("weight", ascending=False, ignore_index=True)
