@@ -9,7 +9,7 @@ import pacworkbench as pw
 from pacworkbench.controllers import find
 from pacworkbench.controllers.controller import compiled_turn
 from pacworkbench.engine import tick
-from pacworkbench.engine.jit import compiled
+from pacworkbench.engine.jit import compiled, span
 from pacworkbench.engine.maze_files import pack_pills, standard_mazes, unpack_pills
 from pacworkbench.engine.moves import NEUTRAL, PACMAN
 from pacworkbench.engine.state import new_matches
@@ -34,6 +34,15 @@ def asker(function):
         return function(view)
 
     return ask
+
+
+@cache
+def taker(turn):
+    @numba.njit
+    def take(match, imagined, mazes, genes, data):
+        turn(match, imagined, span(mazes), span(genes), span(data))
+
+    return take
 
 
 @compiled
@@ -103,6 +112,6 @@ class Scene:
 
     def play_tick(self, pacman, ghosts):
         for controller in (find("pacman", pacman), find("ghosts", ghosts)):
-            turn = compiled_turn(controller.behaviour)
+            turn = taker(compiled_turn(controller.behaviour))
             turn(*self.matches, MAZES, controller.genes.astype(float), controller.data)
         _tick(self.match, MAZES)

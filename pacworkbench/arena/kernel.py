@@ -7,7 +7,7 @@ import numba
 import numpy as np
 
 from ..controllers.controller import TURN_SIGNATURE, Turn
-from ..engine.jit import compiled, copy_record, entry_point, layout
+from ..engine.jit import compiled, copy_record, entry_point, layout, span
 from ..engine.maze import MAZE
 from ..engine.messages import INBOX_SIZE, Message, delivery
 from ..engine.moves import CHARACTERS, GHOSTS
@@ -105,8 +105,8 @@ def play_games(
         hers, theirs = pacman_genes[result.pacman_row], ghost_genes[result.ghosts_row]
         start(match, mazes, result.seed)
         while game.ending == PLAYING:
-            pacman_turn(match, imagined, mazes, hers, pacman_data)
-            ghosts_turn(match, imagined, mazes, theirs, ghost_data)
+            pacman_turn(match, imagined, span(mazes), span(hers), span(pacman_data))
+            ghosts_turn(match, imagined, span(mazes), span(theirs), span(ghost_data))
             if len(frames):
                 _record_choices(match, frames, deliveries)
             tick(match, mazes)

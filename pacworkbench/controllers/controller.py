@@ -8,7 +8,7 @@ from typing import Any, Literal
 import numba
 import numpy as np
 
-from ..engine.jit import compiled, entry_point
+from ..engine.jit import compiled, entry_point, span_type, spanned
 from ..engine.maze import MAZE
 from ..engine.moves import BLINKY, GHOSTS, NEUTRAL, PACMAN
 from ..engine.rules import Rules
@@ -18,13 +18,12 @@ from ..errors import InputError, unknown
 
 Side = Literal["pacman", "ghosts"]
 Choice = Callable[[View], int]
-# Fills in one side's requests, given the match, room to imagine another, mazes, genes and data.
+# Fills in one side's requests, given the match, room to imagine another, and spans of the
+# mazes, genes and data.
 Turn = Callable[[Match, Match, Any, Any, Any], None]
 
-MATCH_TYPE = numba.from_dtype(MATCH)
-MAZES_TYPE = numba.from_dtype(MAZE)[::1]
 TURN_SIGNATURE = numba.void(
-    MATCH_TYPE, MATCH_TYPE, MAZES_TYPE, numba.float64[::1], numba.uint8[::1]
+    numba.from_dtype(MATCH), numba.from_dtype(MATCH), *map(span_type, (MAZE, "f8", "u1"))
 )
 SIDE_NAMES = {"pacman": "Pac-Man controller", "ghosts": "ghost team"}
 
@@ -93,9 +92,11 @@ def turn_of(behaviour: Behaviour) -> Turn:
     shared_stream, every_tick = behaviour.shared_stream, behaviour.every_tick
 
     def pacman_turn(match: Match, imagined: Match, mazes: Any, genes: Any, data: Any) -> None:
+        mazes, genes, data = spanned(mazes), spanned(genes), spanned(data)
         match.minds[PACMAN].request = choose(pacman_view(match, imagined, mazes, genes, data))
 
     def ghosts_turn(match: Match, imagined: Match, mazes: Any, genes: Any, data: Any) -> None:
+        mazes, genes, data = spanned(mazes), spanned(genes), spanned(data)
         for ghost in range(GHOSTS):
             stream_of = BLINKY if shared_stream else ghost
             view = ghost_view(match, imagined, mazes, genes, data, ghost, stream_of)

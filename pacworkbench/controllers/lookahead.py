@@ -1,6 +1,6 @@
 """The framework's one-junction look-ahead agent."""
 
-from ..engine.jit import compiled
+from ..engine.jit import compiled, span
 from ..engine.moves import MOVES, NEUTRAL, PACMAN
 from ..engine.state import PLAYING
 from ..engine.tick import tick
@@ -28,7 +28,7 @@ def _score_after_holding(view: View, move: int) -> int:
     game = match.game
     match.minds[PACMAN].request = move
     while True:
-        _imagined_ghosts(match, match, view.mazes, view.genes, view.data)
+        _imagined_ghosts(match, match, span(view.mazes), span(view.genes), span(view.data))
         tick(match, view.mazes)
         on_junction = view.mazes[game.maze].nodes[game.pacman.node].junction
         if on_junction or game.pacman.last_move == NEUTRAL or game.ending != PLAYING:

@@ -48,6 +48,39 @@ def copy_record(typing_context: Any, target: Any, source: Any) -> Any:
     return (types.void(target, source), generate) if target == source else None
 
 
+def span_type(dtype: Any) -> Any:
+    """A flat array as its address and length, for a call that is not inlined.
+
+    That is two arguments, where an array is seven. Make one with `span`; `spanned` undoes it.
+    """
+    return types.Tuple([types.CPointer(numba.from_dtype(np.dtype(dtype))), types.intp])
+
+
+@extending.intrinsic
+def span(typing_context: Any, array: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        held = context.make_array(array)(context, builder, arguments[0])
+        return context.make_tuple(builder, signature.return_type, [held.data, held.nitems])
+
+    return types.Tuple([types.CPointer(array.dtype), types.intp])(array), generate
+
+
+@extending.intrinsic
+def spanned(typing_context: Any, span: Any) -> Any:
+    kind = types.Array(span[0].dtype, 1, "C")
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data, length = cgutils.unpack_tuple(builder, arguments[0])
+        size = cgutils.intp_t(context.get_abi_sizeof(context.get_data_type(kind.dtype)))
+        array = context.make_array(kind)(context, builder)
+        context.populate_array(
+            array, data=data, shape=[length], strides=[size], itemsize=size, meminfo=None
+        )
+        return array._getvalue()
+
+    return kind(span), generate
+
+
 class _Instance(types.Type):
     """The Numba type of a `compiled_class`."""
 
