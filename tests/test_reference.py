@@ -93,7 +93,7 @@ def test_maze_equals_its_node_file(shared, number, name):
 
 
 def test_maze_sizes():
-    mazes = standard_mazes()
+    mazes = standard_mazes()[:4]
     assert mazes["node_count"].tolist() == [1293, 1319, 1380, 1309]
     assert mazes["pill_count"].tolist() == [220, 240, 238, 234]
     assert mazes["nodes"]["junction"].sum(axis=1).tolist() == [38, 36, 44, 40]

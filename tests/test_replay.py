@@ -46,7 +46,7 @@ def test_files_as_people_save_them(lines, tmp_path):
 @pytest.mark.parametrize(
     ("field", "value", "message"),
     [
-        (0, "7", "maze should be from 0 to 3"),
+        (0, "7", "maze should be from 0 to 4"),
         (2, "many", "score should be a whole number"),
         (5, "1300", "pacman_node is not in the maze"),
         (5, "-1", "pacman_node should be a whole number"),
