@@ -20,15 +20,16 @@ class InputError(ValueError):
 
 def unknown(kind: str, name: object, known: Iterable[str]) -> InputError:
     """The error for a name that is not one of `known`."""
-    known = list(known)
+    known, shown = list(known), repr(name)
+    shown = f"of type {type(name).__name__}" if "\n" in shown else shown
     close = difflib.get_close_matches(str(name).lower(), known, n=1)
     hint = f" (did you mean {close[0]!r}?)" if close else ""
-    return InputError(f"unknown {kind} {name!r}{hint}; known: {', '.join(known)}")
+    return InputError(f"unknown {kind} {shown}{hint}; known: {', '.join(known)}")
 
 
 def each(items: Iterable[T]) -> Iterable[T]:
     """Lets one item stand where several are expected."""
-    return items if isinstance(items, Iterable) else [items]
+    return items if isinstance(items, Iterable) and not isinstance(items, str) else [items]  # type: ignore[list-item]
 
 
 def _not_boolean(value: Any) -> Any:

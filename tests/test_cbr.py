@@ -5,8 +5,8 @@ from scene import Scene
 
 import pacworkbench as pw
 from pacworkbench import cbr
-from pacworkbench.cbr import attributes, revision
-from pacworkbench.cbr.episodes import NO_OUTCOME
+from pacworkbench.cbr import attributes
+from pacworkbench.cbr.episodes import NO_OUTCOME, what_followed
 from pacworkbench.cbr.player import NO_CASE
 from pacworkbench.cbr.segmentation import residual_uncertainty
 from pacworkbench.engine.jit import compiled
@@ -184,13 +184,16 @@ def test_merging_keeps_every_move_and_never_crosses_a_death(episodes):
 def test_revise_retain_and_forget():
     cases, played = trace([1, 2, 3, 4]), trace([1, 2], [1, 2], [3])
     played = played.assign(reason=[0, 1, 0, 1, NO_CASE], died=[False, True, False, False, False])
-    assert revision.returns(played).tolist() == pytest.approx([-406.5, -490, 18.5, 10, 10])
+    played["followed"] = what_followed(played)
+    assert played.followed.tolist() == pytest.approx([-406.5, -490, 18.5, 10, 10])
     revised = cbr.revise(cbr.revise(cases, played[:2]), played[2:])
     assert revised.uses.tolist() == [2, 2, 0, 0]
     assert revised.value.tolist() == pytest.approx([-194, -240, 0, 0])
     assert cbr.forget(revised, least=-200).cell.tolist() == [1, 3, 4]
     assert len(cbr.forget(revised, uses=3)) == 4
     assert cbr.retain(revised, played).cell.tolist() == [1, 2, 3, 4, 1]
+    assert cbr.retain(revised, played[::-1]).cell.tolist() == [1, 2, 3, 4, 1]
+    assert len(cbr.forget(pd.concat([revised, cases]))) == 2 + 4  # unused cases always stay
     with pytest.raises(pw.InputError, match="played with these cases"):
         cbr.revise(cases[1:], played)
 
@@ -277,3 +280,21 @@ def test_the_teacher_keeps_a_shortest_safe_path_while_the_target_stands():
         scene.game["ghosts"]["lair_time"][[0, 2, 3]] = 99
         scene.tick(move)
     assert said == ["plans"] + ["keeps"] * 13  # up 4 cells, across 6 and down 4
+
+
+def test_natural_mistakes(episodes):
+    mistakes = {
+        "start on maze a, but the cases are of maze original": lambda: pw.play(
+            cbr.CasePlayer(episodes), "po"
+        ),
+        "in order, and not merged": lambda: cbr.Segmentation(episodes.sort_values("cell")),
+        "lacks game": lambda: cbr.Segmentation(episodes.drop(columns="game")),
+        "episodes: expected a DataFrame": lambda: cbr.revise(episodes, [record("teacher", 1)]),
+        "weights: should be a valid dictionary": lambda: cbr.CasePlayer(episodes, ["heading"]),
+        "not 'game.txt'; see Replay.load": lambda: cbr.acquire("game.txt"),
+        "there are none": lambda: cbr.acquire([]),
+        "controller of type DataFrame": lambda: pw.play(episodes, "po"),
+    }
+    for message, mistake in mistakes.items():
+        with pytest.raises(pw.InputError, match=message):
+            mistake()

@@ -4,7 +4,7 @@ import pytest
 import pacworkbench as pw
 from pacworkbench import cbr
 from pacworkbench.arena.live import LiveGame
-from pacworkbench.explore import StateSlider
+from pacworkbench.explore import Arcade, StateSlider
 from pacworkbench.studies import AcquisitionStudy, LearningStudy
 from pacworkbench.studies.cbr_acquisition import AcquisitionResults
 from pacworkbench.studies.study import Purpose
@@ -36,7 +36,11 @@ def test_verdicts(loss, verdicts):
     runs = pd.DataFrame(
         {"merged_to": ["99", "29"] * 2, "loss_percent": [loss] * 2 + [loss + 0.2] * 2}
     )
-    assert AcquisitionResults(None, runs, None).verdicts().verdict.tolist() == verdicts
+    assert (
+        AcquisitionResults(AcquisitionStudy(), runs, None).verdicts().verdict.tolist() == verdicts
+    )
+    other = AcquisitionResults(AcquisitionStudy(rules="classic"), runs, None).verdicts()
+    assert other.loss_percent_paper.isna().all()
 
 
 def test_the_improved_case_base_beats_the_reactive_one_by_half():
@@ -56,7 +60,7 @@ def test_replay_files_can_teach(tmp_path):
     results = study.run()
     pd.testing.assert_frame_equal(results.reactive.cases, cbr.acquire(replay))
     assert "of_teacher_percent" not in results.table()
-    with pytest.raises(pw.InputError, match="they are of maze a"):
+    with pytest.raises(pw.InputError, match="the cases are of maze a"):
         study.model_copy(update={"rules": pw.Rules("original")}).run()
     with pytest.raises(pw.InputError, match="replay_files: there is no file"):
         LearningStudy(replay_files=["nowhere.txt"])
@@ -74,3 +78,14 @@ def test_a_live_game_is_the_game_of_the_same_moves(rules):
     while not game.over:
         replay = game.step(pw.Move.UP)
     assert replay.states["lives"][-1] == 0 or len(replay) == 30
+
+
+def test_a_game_that_cannot_be_saved_is_still_kept_once(tmp_path, monkeypatch):
+    (tmp_path / "taken").touch()
+    arcade, said = Arcade(folder=tmp_path / "taken"), []
+    monkeypatch.setattr(arcade, "send", lambda message, *_: said.append(message))
+    arcade._hear(arcade, {"seed": str(arcade._game.seed), "move": 1}, [])
+    arcade.end_game()
+    arcade.end_game()
+    assert (len(arcade.replays), arcade.files) == (1, [])
+    assert "not saved" in said[-1]["kept"]

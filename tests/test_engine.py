@@ -65,6 +65,7 @@ def test_tick_limit_stops_the_same_game_without_a_bonus():
 
 
 def test_presets():
+    assert pw.Rules("classic", mazes="original", fruit=True) == pw.Rules("original")
     assert pw.Rules("cig2018", tick_limit=9) == pw.Rules(sight_limit=50, tick_limit=9)
     assert pw.Rules.of("cig2017") == pw.Rules()
     assert pw.Rules.of("classic") == pw.Rules(pacman_sight="full", ghost_sight="FULL")

@@ -132,3 +132,9 @@ def test_the_factorial_finds_a_planted_interaction_that_misleads_the_elimination
     effects = results.main_effects().set_index(["role", "operator"]).effect
     assert effects["mutation"].tolist() == pytest.approx([-5, 5], abs=0.3)
     assert 99 < results.anova().variance_percent.sum() <= 100
+
+
+def test_a_factorial_in_which_everything_ties():
+    cells = itertools.product(*map(FactorialStudy().operators, ROLES), range(2))
+    runs = pd.DataFrame(cells, columns=[*ROLES, "repeat"]).assign(fresh=5.0, best=5.0)
+    assert len(FactorialResults(FactorialStudy(), runs).strongest_interaction()[0]) == 2

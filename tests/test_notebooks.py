@@ -22,7 +22,7 @@ TABLES = {
     "fsm_operators": {"stages": 14, "stage_claims": 12, "gain_claims": 2, "machines": 5},
     "fsm_factorial": {"ranking": 96, "main_effects": 14, "answer": 3},
     "cbr_acquisition": {"states": 4, "claims": 2},
-    "cbr_learning": {"improvements": 8, "gains": 2},
+    "cbr_learning": {"improvements": 9, "gains": 2},
 }
 QUICK = ROOT / "parameters/quick"
 

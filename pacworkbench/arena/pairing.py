@@ -14,7 +14,6 @@ from ..controllers.controller import compiled_turn
 from ..engine.maze_files import standard_mazes
 from ..engine.rules import Rules, RulesLike
 from ..engine.state import new_matches
-from ..errors import InputError
 from .kernel import NO_TAPE, Tape, compiled_kernel
 
 T = TypeVar("T")
@@ -35,12 +34,8 @@ class Pairing:
     def __init__(self, pacman: Controller | str, ghosts: Controller | str, rules: RulesLike):
         self.pacman, self.ghosts = find("pacman", pacman), find("ghosts", ghosts)
         self.rules = Rules.of(rules)
-        if self.ghosts.behaviour.needs_full_sight and self.rules.ghost_sight != "full":
-            raise InputError(
-                f"the ghost team {self.ghosts.name!r} needs full sight, but ghost_sight is "
-                f'{self.rules.ghost_sight!r}: set rules=pw.Rules(ghost_sight="full"), or '
-                'rules="classic" to give both sides full sight'
-            )
+        self.pacman.check(self.rules)
+        self.ghosts.check(self.rules)
 
     def run(
         self,

@@ -23,6 +23,9 @@ if TYPE_CHECKING:
 
 LETTERS = "URDL"  # an action is a string of these, one for each cell
 NO_OUTCOME = -1  # she died, or the level or the game ended
+HORIZON = 12  # cells
+DISCOUNT = 0.85  # for each cell
+DEATH = -500  # points
 
 
 class Episode:
@@ -82,6 +85,15 @@ def scan(states: np.ndarray, rules: Rules, *, separately: bool = False) -> np.nd
     return episodes[: _compiled_scan()(*arguments, episodes, separately)].copy()
 
 
+def what_followed(episodes: Any) -> np.ndarray:
+    """Each episode's discounted points within the horizon and the life, less for a death."""
+    rewards = episodes["points"] + float(DEATH) * episodes["died"]
+    goes_on, total = episodes["outcome"] != NO_OUTCOME, rewards
+    for _ in range(HORIZON - 1):
+        total = rewards + DISCOUNT * goes_on * np.append(total[1:], 0)
+    return total
+
+
 def acquire(replays: Iterable["Replay"]) -> pd.DataFrame:
     """A row for each cell entered: a reactive case base. The replays are read one at a time.
 
@@ -102,7 +114,8 @@ def acquire(replays: Iterable["Replay"]) -> pd.DataFrame:
         games.append(np.delete(episodes, unmade))
         reasons.append(np.append(replay.reasons[:, PACMAN], NO_REASON)[games[-1]["tick"]])
     if not sum(map(len, games)):
-        raise InputError("replays: Pac-Man never leaves a cell in them, so there are no episodes")
+        cause = "Pac-Man never leaves a cell in them" if games else "there are none"
+        raise InputError(f"replays: {cause}, so there are no episodes")
     episodes, lengths = np.concatenate(games), [len(game) for game in games]
     columns: dict[str, Any] = {
         "game": np.arange(len(games), dtype="i4").repeat(lengths),
@@ -113,6 +126,7 @@ def acquire(replays: Iterable["Replay"]) -> pd.DataFrame:
         **dict(zip(ATTRIBUTES, episodes["conditions"].T, strict=True)),
         "action": pd.Categorical.from_codes(episodes["move"], pd.Index(list(LETTERS))),
         **{name: episodes[name] for name in ("outcome", "points", "died")},
+        "followed": what_followed(episodes),
         "reason": np.concatenate(reasons).astype("i4"),
     }
     return pd.DataFrame(columns)

@@ -17,13 +17,13 @@ MAX_CASES = 50_000_000
 _LIMITS = {"maze": len(MAZE_NAMES), "cell": MAX_NODES} | dict.fromkeys(ATTRIBUTES, 256)
 
 
-def checked(cases: Any, source: str) -> pd.DataFrame:
+def checked(cases: Any, source: str, *needed: str) -> pd.DataFrame:
     """A copy with its rows numbered from 0, once all that a player reads is known to be sound."""
     if not isinstance(cases, pd.DataFrame):
         raise InputError(
             f"{source}: expected a DataFrame from cbr.acquire, not {type(cases).__name__}"
         )
-    if missing := [name for name in [*_LIMITS, "action"] if name not in cases]:
+    if missing := [name for name in [*_LIMITS, "action", *needed] if name not in cases]:
         raise InputError(f"{source}: not a case base, since it lacks {', '.join(missing[:3])}")
     if len(cases) > MAX_CASES:
         raise InputError(f"{source}: {len(cases):,} cases are over the limit of {MAX_CASES:,}")

@@ -11,7 +11,7 @@ from ..controllers.controller import Behaviour, Controller
 from ..engine.jit import compiled
 from ..engine.maze import MAX_NODES, is_cell, next_cell
 from ..engine.moves import UNKNOWN, Move, opposite
-from ..engine.rules import Rules
+from ..engine.rules import MAZE_NAMES, Rules
 from ..engine.view import View
 from ..errors import Count, InputError, Number, Settings, unknown
 from . import retrieval
@@ -109,7 +109,7 @@ class CasePlayer(Controller):
         graded: bool = False,
         name: str = "case_player",
     ) -> None:
-        given = dict.fromkeys(PAPER_ATTRIBUTES, 1.0) if weights is None else dict(weights)
+        given: Any = dict.fromkeys(PAPER_ATTRIBUTES, 1.0) if weights is None else weights
         options = _Options(weights=given, k=k, graded=graded)
         for attribute in options.weights.keys() - set(ATTRIBUTES):
             raise unknown("attribute", attribute, ATTRIBUTES)
@@ -121,6 +121,15 @@ class CasePlayer(Controller):
         super().__init__(name, self.BEHAVIOUR, genes, retrieval.pack(cases))
         object.__setattr__(self, "cases", cases)
         object.__setattr__(self, "weights", options.weights)
+
+    def check(self, rules: Rules) -> None:
+        mazes, first = self.cases["maze"].unique(), rules.maze_numbers[0]
+        if len(mazes) and first not in mazes:
+            names = ", ".join(MAZE_NAMES[int(number)] for number in mazes)
+            raise InputError(
+                f"rules: they start on maze {MAZE_NAMES[first]}, but the cases are of maze "
+                f"{names}; use the rules that the demonstrations were played under"
+            )
 
     def explain_all(self, reasons: list[int]) -> dict[int, str]:
         rows = [reason for reason in reasons if reason != NO_CASE]

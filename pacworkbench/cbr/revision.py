@@ -8,30 +8,21 @@ import numpy as np
 import pandas as pd
 
 from ..errors import InputError
-from .episodes import NO_OUTCOME
+from .files import checked
 from .player import NO_CASE
-
-HORIZON = 12  # cells
-DISCOUNT = 0.85  # for each cell
-DEATH = -500  # points
-
-
-def returns(episodes: pd.DataFrame) -> np.ndarray:
-    """What followed each episode within the horizon: discounted points, less for a death."""
-    rewards = episodes["points"].to_numpy(float) + DEATH * episodes["died"].to_numpy()
-    goes_on, total = episodes["outcome"].to_numpy() != NO_OUTCOME, rewards
-    for _ in range(HORIZON - 1):
-        total = rewards + DISCOUNT * goes_on * np.append(total[1:], 0)
-    return total
 
 
 def _with_record(cases: pd.DataFrame) -> pd.DataFrame:
-    return cases if "uses" in cases else cases.assign(uses=0, value=0.0)
+    """Cases that have never been revised, perhaps among ones that have, are unused."""
+    cases = checked(cases, "cases")
+    record = cases.reindex(columns=["uses", "value"]).fillna(0)
+    return cases.assign(uses=record["uses"].astype(int), value=record["value"].astype(float))
 
 
 def revise(cases: pd.DataFrame, episodes: pd.DataFrame) -> pd.DataFrame:
     """Update each case's `uses`, and its `value`: the mean of what followed them."""
-    cases, rows = _with_record(cases), episodes["reason"].to_numpy()
+    cases, episodes = _with_record(cases), checked(episodes, "episodes", "reason", "followed")
+    rows = episodes["reason"].to_numpy()
     used = (rows >= 0) & (rows != NO_CASE)
     rows = rows[used]
     if (rows >= len(cases)).any() or (
@@ -39,7 +30,7 @@ def revise(cases: pd.DataFrame, episodes: pd.DataFrame) -> pd.DataFrame:
     ).any():
         raise InputError("episodes should come from games that were played with these cases")
     uses = cases["uses"] + np.bincount(rows, minlength=len(cases))
-    gained = np.bincount(rows, returns(episodes)[used], len(cases))
+    gained = np.bincount(rows, episodes["followed"][used], len(cases))
     return cases.assign(
         uses=uses, value=(cases["uses"] * cases["value"] + gained) / uses.clip(lower=1)
     )
@@ -47,7 +38,8 @@ def revise(cases: pd.DataFrame, episodes: pd.DataFrame) -> pd.DataFrame:
 
 def retain(cases: pd.DataFrame, episodes: pd.DataFrame, least: float = 15) -> pd.DataFrame:
     """Add the episodes that were followed by at least `least`, as cases."""
-    good = episodes[returns(episodes) >= least].assign(uses=0, value=0.0)
+    episodes = checked(episodes, "episodes", "followed")
+    good = episodes[episodes["followed"] >= least].assign(uses=0, value=0.0)
     return pd.concat([_with_record(cases), good], ignore_index=True)
 
 

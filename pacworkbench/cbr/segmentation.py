@@ -39,14 +39,19 @@ class Segmentation:
     """The whole order in which a trace's states merge, to cut at any number or threshold."""
 
     def __init__(self, episodes: pd.DataFrame) -> None:
-        self.episodes = episodes = checked(episodes, "episodes")
-        if "outcome" not in episodes or (episodes["action"].str.len() > 1).any():
-            raise InputError("episodes should be as cbr.acquire gives them, not merged already")
+        self.episodes = episodes = checked(
+            episodes, "episodes", "game", "time", "outcome", "points", "died"
+        )
+        steps = episodes[["game", "time"]].diff().to_numpy()[1:]
+        backwards = (steps[:, 0] == 0) & (steps[:, 1] < 0) & (episodes["time"][1:] > 0)
+        if episodes.empty or backwards.any() or (episodes["action"].str.len() > 1).any():
+            raise InputError(
+                "episodes should be as cbr.acquire gives them: in order, and not merged"
+            )
         keys = episodes["maze"].to_numpy(int) * MAX_NODES + episodes["cell"].to_numpy(int)
         self._keys, self._cells = np.unique(keys, return_inverse=True)
         # Whether each row leads on to the next; not so where rows have been left out.
         self._leads_on = np.zeros(len(episodes), bool)
-        steps = episodes[["game", "time"]].diff().to_numpy()[1:]
         self._leads_on[:-1] = (steps == (0, 1)).all(axis=1) & (
             episodes["outcome"][:-1] != NO_OUTCOME
         )

@@ -49,6 +49,15 @@ class Controller:
     genes: np.ndarray = field(default_factory=lambda: np.empty(0), repr=False)
     data: np.ndarray = field(default_factory=lambda: np.empty(0, "u1"), repr=False)
 
+    def check(self, rules: Rules) -> None:
+        """Refuse rules under which this controller cannot play as it is meant to."""
+        if self.behaviour.needs_full_sight and rules.ghost_sight != "full":
+            raise InputError(
+                f"the ghost team {self.name!r} needs full sight, but ghost_sight is "
+                f'{rules.ghost_sight!r}: set rules=pw.Rules(ghost_sight="full"), or '
+                'rules="classic" to give both sides full sight'
+            )
+
     def explain(self, reason: int) -> str:
         """The words that a replay shows for a number given to `view.explain`."""
         reasons = self.behaviour.reasons

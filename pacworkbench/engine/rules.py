@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from ..errors import InputError, Integer, Settings, unknown
+from ..errors import InputError, Integer, Settings, each, unknown
 
 Sight = Literal["full", "line", "forward", "radius"]
 SIGHTS = get_args(Sight)
@@ -26,7 +26,9 @@ class Rules(Settings):
     first_maze: Annotated[Integer, Field(ge=0)] = 0  # a position in `mazes`
     tick_limit: Annotated[Integer, Field(ge=1, lt=2**31)] | None = None
     mazes: Annotated[
-        tuple[Annotated[MazeName, _ANY_CASE], ...], Field(min_length=1, max_length=MAX_MAZES)
+        tuple[Annotated[MazeName, _ANY_CASE], ...],
+        Field(min_length=1, max_length=MAX_MAZES),
+        BeforeValidator(each),
     ] = ("a", "b", "c", "d")
     fruit: bool = False
 

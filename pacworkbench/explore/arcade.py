@@ -80,9 +80,16 @@ class Arcade(anywidget.AnyWidget):
         """Keep the game under way, if it has begun, and set up the next."""
         if len(self._replay) > 1:
             self.replays.append(self._replay)
-            self.folder.mkdir(parents=True, exist_ok=True)
-            paths = (self.folder / f"game_{number}.txt" for number in itertools.count(1))
-            self.files.append(next(path for path in paths if not path.exists()))
-            self._replay.save(self.files[-1])
-            self.send({"kept": f"Score {self._replay.score:,}, kept as {self.files[-1].name}."})
+            self.send({"kept": f"Score {self._replay.score:,}, {self._save()}."})
         self._start()
+
+    def _save(self) -> str:
+        """Write the game to a new file, and say what became of it."""
+        paths = (self.folder / f"game_{number}.txt" for number in itertools.count(1))
+        try:
+            self.folder.mkdir(parents=True, exist_ok=True)
+            self._replay.save(path := next(path for path in paths if not path.exists()))
+        except OSError as error:  # a widget's handler has no cell to show it in
+            return f"kept in replays but not saved: {error}"
+        self.files.append(path)
+        return f"kept as {path.name}"

@@ -7,10 +7,13 @@ from matplotlib.figure import Figure
 
 from ..cbr import Segmentation
 from ..display.state_maps import merged_states
+from ..errors import InputError
 
 
 class StateSlider(widgets.VBox):
     def __init__(self, segmentation: Segmentation, states: int = 100) -> None:
+        if not isinstance(segmentation, Segmentation):
+            raise InputError("segmentation should be a cbr.Segmentation of the episodes")
         self.segmentation, most = segmentation, segmentation.cell_count
         least = most - len(segmentation.merges)
         self.slider = widgets.IntSlider(

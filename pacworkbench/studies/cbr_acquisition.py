@@ -70,14 +70,15 @@ class AcquisitionStudy(CaseStudy):
         for repeat in tqdm(range(self.repeats), unit="repeat", delay=PROGRESS_DELAY):
             segmentation = cbr.Segmentation(self.demonstrate(repeat))
             seeds = self.game_seeds(Purpose.FRESH, self.test_games, repeat)
-            teacher = self.score(self.teacher, seeds)
+            nothing = cbr.CasePlayer(segmentation.episodes[:0])
+            controls = self.score(self.teacher, seeds), self.score(nothing, seeds)
             for target in [None, *targets]:
                 cases = segmentation.cases(target or segmentation.cell_count)
                 states = len(cases[["maze", "state"]].drop_duplicates())
                 score = self.score(cbr.CasePlayer(cases), seeds)
-                rows.append((repeat, str(target or "none"), states, len(cases), score, teacher))
+                rows.append((repeat, str(target or "none"), states, len(cases), score, *controls))
         runs = pd.DataFrame(
-            rows, columns=["repeat", "merged_to", "states", "cases", "score", "teacher"]
+            rows, columns=["repeat", "merged_to", "states", "cases", "score", "teacher", "no_cases"]
         )
         reactive = runs.groupby("repeat")["score"].transform("first")
         runs["loss_percent"] = 100 * (1 - runs["score"] / reactive)
@@ -99,15 +100,17 @@ class AcquisitionResults:
         )
         return table
 
-    @property
-    def teacher_score(self) -> float:
-        return float(self.runs["teacher"].mean())
+    def controls(self) -> dict[str, float]:
+        """The mean scores of the teacher, and of a player with no cases, who only wanders."""
+        return {"Teacher": self.runs["teacher"].mean(), "No cases": self.runs["no_cases"].mean()}
 
     def verdicts(self) -> pd.DataFrame:
         """A claim holds if the loss against the reactive case base is clearly no greater."""
         rows = [(claim, str(states), loss) for claim, (states, loss) in CLAIMS.items()]
         table = pd.DataFrame(rows, columns=["claim", "merged_to", "loss_percent_paper"])
         table = table.merge(mean_intervals(self.runs, ["merged_to"], ["loss_percent"]))
+        if (self.study.teacher, self.study.rules) != ("teacher", PRESETS["original"]):
+            return table.assign(loss_percent_paper=np.nan, verdict="not the paper's set-up")
         claimed = table["loss_percent_paper"]
         cases = [table["loss_percent_high"] <= claimed, table["loss_percent_low"] > claimed]
         return table.assign(verdict=np.select(cases, ["holds", "contradicted"], "undecided"))

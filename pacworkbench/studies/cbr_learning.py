@@ -18,7 +18,6 @@ from ..arena.replay import Replay
 from ..cbr import ATTRIBUTES, PAPER_ATTRIBUTES, CasePlayer, retrieval
 from ..cbr.player import Neighbours
 from ..controllers import Controller
-from ..engine.rules import MAZE_NAMES
 from ..errors import Count, InputError, Integer
 from ..ga.algorithm import Population
 from .cbr_acquisition import CaseStudy, Games
@@ -80,14 +79,7 @@ class LearningStudy(CaseStudy):
     def demonstrate(self, repeat: int) -> pd.DataFrame:
         if not self.replay_files:
             return super().demonstrate(repeat)
-        episodes = cbr.acquire(Replay.load(project_root() / file) for file in self.replay_files)
-        if self.rules.maze_numbers[0] not in episodes["maze"].to_numpy():
-            played = ", ".join(MAZE_NAMES[number] for number in episodes["maze"].unique())
-            raise InputError(
-                f"replay_files: they are of maze {played}, but the rules start on another; "
-                "set rules to those that they were played under, such as classic"
-            )
-        return episodes
+        return cbr.acquire(Replay.load(project_root() / file) for file in self.replay_files)
 
     def evolve_weights(
         self, cases: pd.DataFrame, attributes: list[str], repeat: int
@@ -151,6 +143,7 @@ class LearningStudy(CaseStudy):
                         (start, repeat, number, len(learnt.cases), self.score(learnt, fresh))
                     )
             ladder: dict[str, Controller | str] = {
+                "no cases at all": CasePlayer(cases[:0]),
                 REACTIVE: reactive(cases),
                 "+ graded similarity": CasePlayer(cases, graded=True),
                 f"+ {self.k} nearest": CasePlayer(cases, k=self.k, graded=True),

@@ -60,7 +60,9 @@ class FactorialResults(MachineRuns):
     def strongest_interaction(self) -> tuple[list[str], pd.DataFrame]:
         """The two roles that interact most, and the mean score of each pair of their operators."""
         pairs = self.anova().query("effect.str.contains(' × ')")
-        roles = pairs["effect"].to_numpy()[pairs["variance_percent"].argmax()].split(" × ")
+        roles = (
+            pairs["effect"].to_numpy()[pairs["variance_percent"].fillna(0).argmax()].split(" × ")
+        )
         repeats = self.runs.groupby([*roles, "repeat"], sort=False)["fresh"].mean().reset_index()
         return roles, mean_intervals(repeats, roles, ["fresh"])
 

@@ -63,5 +63,12 @@ def factorial_anova(frame: pd.DataFrame, factors: Sequence[str], value: str) -> 
         if freedom:
             f = (effect / freedom) / (error / error_freedom) if error_freedom and error else np.nan
             name = " × ".join(factors[axis] for axis in axes)
-            rows.append((name, 100 * effect / total, f, stats.f.sf(f, freedom, error_freedom)))
+            rows.append(
+                (
+                    name,
+                    100 * effect / total if total > 1e-6 else np.nan,
+                    f,
+                    stats.f.sf(f, freedom, error_freedom),
+                )
+            )
     return pd.DataFrame(rows, columns=["effect", "variance_percent", "F", "p"])
