@@ -13,7 +13,7 @@ test: .venv/installed
 	$(BIN)/pytest
 
 lab: .venv/installed
-	$(BIN)/jupyter lab --LabApp.default_url=/lab/tree/notebooks/tour.ipynb
+	$(BIN)/jupyter lab --allow-root --LabApp.default_url=/lab/tree/notebooks/tour.ipynb
 
 benchmark: .venv/installed
 	$(BIN)/python benchmarks/engine.py

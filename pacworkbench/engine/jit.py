@@ -5,7 +5,6 @@ import hashlib
 import inspect
 import sys
 from collections.abc import Callable
-from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
@@ -151,13 +150,16 @@ def _digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:12]
 
 
-@cache
 def _source_digest() -> str:
     """A digest of the source that compiled code may depend on."""
     package = Path(__file__).parents[1]
-    never_compiled = {"display", "ga", "studies"}
+    never_compiled = {"display", "explore", "ga", "studies"}
     files = [f for f in package.glob("*/*.py") if f.parent.name not in never_compiled]
     return _digest(b"".join(file.read_bytes() for file in sorted(files)))
+
+
+# Taken on import: files edited later are not the code that this process would compile.
+_SOURCE_DIGEST = _source_digest()
 
 
 class _Announcer(event.Listener):
@@ -180,7 +182,7 @@ def entry_point(function: Any, signature: Any, what: str, home: str) -> Any:
     Numba's cache misses edits to callees in other files. It names its files after the
     function, so the source digest goes into that name.
     """
-    function.__qualname__ = f"{function.__name__}_{_digest(what.encode())}_{_source_digest()}"
+    function.__qualname__ = f"{function.__name__}_{_digest(what.encode())}_{_SOURCE_DIGEST}"
     ours = home.startswith("pacworkbench.")
     with event.install_listener("numba:compile", _Announcer(what)):
         return numba.njit(signature, cache=ours, nogil=True, **_OPTIONS)(function)
