@@ -11,7 +11,7 @@ from engine import seconds
 
 import pacworkbench as pw
 from pacworkbench import cbr
-from pacworkbench.cbr.retrieval import BEST_CASES, QUERY, nearest, row_of
+from pacworkbench.cbr.retrieval import BEST_CASES, QUERY, cell_keys, nearest, row_of
 from pacworkbench.engine.maze import MAX_NODES
 from pacworkbench.engine.state import NOTEPAD_ROWS
 
@@ -73,7 +73,7 @@ def time_cbrkit(cases, queries) -> None:
 def time_retrieval() -> None:
     cases = cbr.acquire(demonstrations(30_000))[:30_000]
     queries = cbr.acquire(demonstrations(100_000, first_seed=10_000))
-    keys = queries.maze.to_numpy(int) * MAX_NODES + queries.cell.to_numpy(int)
+    keys = cell_keys(queries)
     values, rows = np.ascontiguousarray(queries[cbr.ATTRIBUTES]), np.empty(len(queries), int)
     pad = np.zeros((NOTEPAD_ROWS, MAX_NODES), "i4")
     players = {

@@ -23,12 +23,8 @@ class LiveGame:
     def __init__(self, ghosts: Controller | str, rules: RulesLike, seed: int, name: str) -> None:
         self._moves = np.zeros(GAME_TICKS, "u1")
         player = Controller(name, Behaviour("pacman", scripted), data=self._moves)
-        self._pairing, self.seed, self.ticks, self.over = (
-            Pairing(player, ghosts, rules),
-            seed,
-            0,
-            False,
-        )
+        self._pairing = Pairing(player, ghosts, rules)
+        self.seed, self.ticks, self.over = seed, 0, False
 
     def step(self, move: int) -> Replay:
         """Play one more tick, and return the game so far."""

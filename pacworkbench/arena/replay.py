@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from ..engine.maze_files import standard_mazes
-from ..engine.moves import CHARACTERS
+from ..engine.moves import CHARACTERS, MOVE_NAMES
 from ..engine.state import NO_REASON
 from .replay_notes import MESSAGE_COLUMNS, Setup, read_notes, write_notes
-from .state_lines import MOVE_NAMES, columns_of, format_states, parse_states
+from .state_lines import columns_of, format_states, parse_states
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

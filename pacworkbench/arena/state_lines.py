@@ -5,11 +5,10 @@ from typing import Any
 import numpy as np
 
 from ..engine.maze_files import pack_pills, standard_mazes, unpack_pills
-from ..engine.moves import CHARACTERS, GHOSTS, Move
+from ..engine.moves import CHARACTERS, GHOSTS, MOVE_NAMES
 from ..engine.state import GAME
 from ..errors import InputError
 
-MOVE_NAMES = [move.name for move in Move]
 _TRUTHS = ["false", "true"]
 _SEPARATORS = str.maketrans(',;"', "   ")
 _PILL_FIELDS = ("pills", "power_pills")

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from ..controllers.controller import Behaviour, Controller
 from ..engine.jit import compiled
-from ..engine.maze import MAX_NODES, is_cell, next_cell
+from ..engine.maze import is_cell, next_cell
 from ..engine.moves import UNKNOWN, Move, opposite
 from ..engine.rules import MAZE_NAMES, Rules
 from ..engine.view import View
@@ -25,6 +25,7 @@ from .retrieval import (
     QUERY,
     SLOPES,
     case_count,
+    cell_key,
     moves_start,
     nearest,
     row_of,
@@ -61,7 +62,7 @@ def case_player(view: View) -> int:
 @compiled
 def _has_cases(view: View, move: int) -> bool:
     cell = next_cell(view.maze, view.node, move)
-    return case_count(view.data, view.maze_number * MAX_NODES + cell) > 0
+    return case_count(view.data, cell_key(view.maze_number, cell)) > 0
 
 
 @compiled
@@ -69,7 +70,7 @@ def _retrieve(view: View) -> int:
     """The nearest case among those whose first move has most votes; UNKNOWN if there is none."""
     data, pad = view.data, view.notepad
     describe(view, pad[QUERY])
-    found = nearest(data, view.genes, view.maze_number * MAX_NODES + view.node, pad)
+    found = nearest(data, view.genes, cell_key(view.maze_number, view.node), pad)
     votes = 0  # a byte for each move
     for place in range(found):
         votes += 1 << 8 * data[moves_start(data, pad[BEST_CASES, place])]

@@ -25,8 +25,18 @@ K, SLOPES, CAPS = 0, 1, 1 + COUNT
 QUERY, COSTS, BEST_COSTS, BEST_CASES = range(4)  # rows of the notepad
 
 
+@compiled
+def cell_key(maze: Any, cell: Any) -> Any:
+    """One number for a cell of any maze."""
+    return maze * MAX_NODES + cell
+
+
+def cell_keys(cases: pd.DataFrame) -> np.ndarray:
+    return cell_key(cases["maze"].to_numpy(int), cases["cell"].to_numpy(int))
+
+
 def pack(cases: pd.DataFrame) -> np.ndarray:
-    keys = cases["maze"].to_numpy(int) * MAX_NODES + cases["cell"].to_numpy(int)
+    keys = cell_keys(cases)
     order = keys.argsort(kind="stable")
     actions = cases["action"].to_numpy(object)[order]
     numbers = bytes.maketrans(LETTERS.encode(), bytes(range(len(LETTERS))))

@@ -4,16 +4,15 @@ import itertools
 import re
 from collections.abc import Iterable, Sequence
 
-from ..engine.moves import Move
+from ..engine.moves import MOVE_NAMES, Move
 from ..errors import InputError, unknown
 
-MOVE_NAMES = tuple(move.name for move in Move)
 ENVIRONMENTS = ("2", "3", "4")
 ACTORS = ("PacMan", "PowerPill", "Hunter", "Hunted", "Flash")
 STATES = ("Hunted", "Hunter", "Flash")
 CASES = list(itertools.product(MOVE_NAMES, ENVIRONMENTS, ACTORS, STATES))
 
-_FIELDS = {
+_FIELDS: dict[str, Sequence[str]] = {
     "direction": MOVE_NAMES,
     "environment": ENVIRONMENTS,
     "actor": ACTORS,

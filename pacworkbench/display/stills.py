@@ -19,7 +19,7 @@ from PIL import Image
 
 from ..engine.maze import TILE
 from ..engine.maze_files import standard_mazes, unpack_pills
-from ..engine.moves import GHOSTS, LEFT, PACMAN
+from ..engine.moves import GHOSTS, LEFT, LEVEL, PACMAN, STEPS, UPRIGHT
 from ..errors import InputError, each, unknown
 from .board import DARK, GHOST_OUTLINE, LIGHT, RADIUS, board, bodies, looks
 from .style import axes, styled
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 MAX_GIF_FRAMES = 3_000
 TILE_SQUARE = 2.05 * np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
-_HEADINGS = np.array([(0, -1), (1, 0), (0, 1), (-1, 0), (0, 0)])
+_HEADINGS = np.array(STEPS)
 _CIRCLE = np.column_stack([f(np.linspace(0, 2 * np.pi, 17)) for f in (np.cos, np.sin)])
 _SIZE = (4.0, 5.1)  # inches
 _PLACE = (0.02, 0.085, 0.96, 0.82)  # of the maze in such a figure, leaving room for its text
@@ -204,9 +204,7 @@ def tile_counts(
     if not games:
         raise InputError("replays: there are none; a generator can be used only once")
     # Round along the corridor only, since some lie off the tile grid.
-    level = standard_mazes()[maze]["nodes"]["exits"][: len(nodes)] & 0b1010 != 0
-    upright = standard_mazes()[maze]["nodes"]["exits"][: len(nodes)] & 0b0101 != 0
-    along = np.column_stack([level, upright])
+    along = standard_mazes()[maze]["nodes"]["exits"][: len(nodes), None] & [LEVEL, UPRIGHT] != 0
     tiles, tile_of = np.unique(
         np.where(along, (nodes + TILE // 2) // TILE * TILE, nodes), axis=0, return_inverse=True
     )

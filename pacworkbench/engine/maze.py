@@ -3,14 +3,13 @@
 from typing import Annotated, Any
 
 from .jit import compiled, layout
-from .moves import DIRECTIONS, DOWN, LEFT, RIGHT, UP
+from .moves import DIRECTIONS, LEVEL, UPRIGHT
 
 MAX_NODES = 1408
 MAX_PILLS = 256
 PILL_WORDS = MAX_PILLS // 64
 NO_PILL = -1
 TILE = 4  # steps
-_UPRIGHT, _LEVEL = 1 << UP | 1 << DOWN, 1 << LEFT | 1 << RIGHT  # the exits of a straight corridor
 
 
 class Node:
@@ -63,7 +62,7 @@ def manhattan(maze: Maze, a: int, b: int) -> int:
 def is_cell(maze: Maze, node: int) -> bool:
     """Whether a node is a tile's centre, or a turning of a corridor that lies off the grid."""
     place = maze.nodes[node]
-    return (place.x | place.y) % TILE == 0 or place.exits not in (_UPRIGHT, _LEVEL)
+    return (place.x | place.y) % TILE == 0 or place.exits not in (UPRIGHT, LEVEL)
 
 
 @compiled

@@ -9,10 +9,10 @@ import numpy as np
 from scipy.sparse import csgraph, csr_array
 
 from .maze import MAX_PILLS, MAZE, NO_PILL, TILE
+from .moves import DIRECTIONS, STEPS
 from .rules import MAZE_NAMES
 
 Point = tuple[int, int]
-STEPS = ((0, -1), (1, 0), (0, 1), (-1, 0))  # in the order of the moves
 
 
 @cache
@@ -83,7 +83,7 @@ def _add_nodes(maze: Any, number: dict[Point, int], lair: Point, width: int) -> 
     nodes = maze["nodes"][:size]
     nodes["x"], nodes["y"] = np.transpose([*number, lair])
     nodes["neighbours"][:-1] = [
-        [number.get(((x + dx) % width, y + dy), node) for dx, dy in STEPS]
+        [number.get(((x + dx) % width, y + dy), node) for dx, dy in STEPS[:DIRECTIONS]]
         for (x, y), node in number.items()
     ]
     nodes["neighbours"][-1] = maze["lair"]

@@ -19,6 +19,9 @@ class Move(IntEnum):
 UP, RIGHT, DOWN, LEFT, NEUTRAL = map(int, Move)
 MOVES = len(Move)
 DIRECTIONS = 4
+MOVE_NAMES = [move.name for move in Move]
+STEPS = ((0, -1), (1, 0), (0, 1), (-1, 0), (0, 0))  # what each move adds to x and y
+UPRIGHT, LEVEL = 1 << UP | 1 << DOWN, 1 << LEFT | 1 << RIGHT  # the moves along each axis
 
 CHARACTERS = ("blinky", "pinky", "inky", "sue", "pacman")
 BLINKY, PINKY, INKY, SUE, PACMAN = range(len(CHARACTERS))

@@ -17,6 +17,7 @@ from ..arena.replay import Replay
 from ..controllers import Controller, find
 from ..errors import Count, InputError, Integer
 from ..ga.spaces import Space
+from .statistics import stacked
 from .study import Purpose, Study
 
 T = TypeVar("T")
@@ -123,8 +124,7 @@ class EvolvingStudy(Study):
                 name = f"{given} ({len(frames) + 1})" if name == given else f"{name}'"
             sides = self._sides(opponent, player)
             frames[name] = play(*sides, seeds=seeds, rules=self.rules, workers=self.workers)
-        column = "player" if side == "pacman" else "team"
-        return pd.concat(frames, names=[column]).reset_index(column).reset_index(drop=True)
+        return stacked(frames, "player" if side == "pacman" else "team")
 
     def record(self, opponent: Controller | str, player: Controller | str, seed: int) -> Replay:
         return record(*self._sides(opponent, player), seed, rules=self.rules)

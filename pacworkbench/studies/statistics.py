@@ -2,12 +2,17 @@
 
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import stats
+
+
+def stacked(frames: Mapping[str, pd.DataFrame], column: str) -> pd.DataFrame:
+    """One frame of them all, with each one's name in a first column."""
+    return pd.concat(frames, names=[column]).reset_index(column).reset_index(drop=True)
 
 
 def margin(error: Any, count: Any, confidence: float = 0.95) -> Any:

@@ -13,7 +13,7 @@ from ..controllers import RuleTable, find
 from ..errors import Count, Integer, Probability, unknown
 from ..ga.algorithm import Population
 from .evolving import Generations, histories
-from .statistics import mean_intervals
+from .statistics import mean_intervals, stacked
 from .study import Purpose, Several
 from .table_evolution import TableStudy, luckiest
 from .thesis_published import AGENTS
@@ -69,7 +69,7 @@ class AgentsStudy(TableStudy):
 
         def gather(part: int) -> pd.DataFrame:
             frames = {agent: played[pacman][part] for agent, pacman in controllers.items()}
-            return pd.concat(frames, names=["agent"]).reset_index("agent").reset_index(drop=True)
+            return stacked(frames, "agent")
 
         genomes = np.concatenate([played[pacman][2] for pacman in controllers.values()])
         return AgentsResults(self, gather(0), gather(1), genomes)

@@ -14,7 +14,7 @@ from ..errors import Probability
 from ..ga.algorithm import Population
 from . import thesis_published as published
 from .evolving import Generations, histories
-from .statistics import friedman_p, mean_intervals
+from .statistics import friedman_p, mean_intervals, stacked
 from .study import Several
 from .table_evolution import PacmanName, TableStudy, luckiest
 from .thesis_published import SETTINGS, STATISTICS
@@ -92,7 +92,7 @@ class GridResults:
             "thesis": table[(table[SETTINGS] == published.CHOSEN_SETTINGS).all(axis=1)],
             "ours": table.nsmallest(1, "best"),
         }
-        return pd.concat(choices, names=["choice"]).reset_index("choice").reset_index(drop=True)
+        return stacked(choices, "choice")
 
     def curves(self) -> pd.DataFrame:
         """Each generation's best and mean score, averaged over the repeats."""
