@@ -10,13 +10,14 @@ test: .venv/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lab: .venv/installed
 	$(BIN)/jupyter lab --allow-root --LabApp.default_url=/lab/tree/notebooks/tour.ipynb
 
 benchmark: .venv/installed
 	$(BIN)/python benchmarks/engine.py
+	$(BIN)/python benchmarks/own.py
 	$(BIN)/python benchmarks/player.py
 	$(BIN)/python benchmarks/genetic.py
 	$(BIN)/python benchmarks/cases.py

@@ -11,9 +11,9 @@ from engine import seconds
 
 import pacworkbench as pw
 from pacworkbench import cbr
-from pacworkbench.cbr.retrieval import BEST_CASES, QUERY, cell_keys, nearest, row_of
-from pacworkbench.engine.maze import MAX_NODES
-from pacworkbench.engine.state import NOTEPAD_ROWS
+from pacworkbench.cbr.retrieval import BEST_CASES, QUERY, nearest, row_of
+from pacworkbench.engine.desk import NOTEPAD_ROWS
+from pacworkbench.engine.tables import NODES
 
 
 def demonstrations(episodes: int, first_seed: int = 0):
@@ -30,7 +30,7 @@ def retrieve_all(data, measure, keys, queries, pad, rows):
     for number in range(len(keys)):
         for attribute in range(queries.shape[1]):
             pad[QUERY, attribute] = queries[number, attribute]
-        found = nearest(data, measure, keys[number], pad)
+        found = nearest(data, measure, keys[number, 0], keys[number, 1], pad)
         rows[number] = row_of(data, pad[BEST_CASES, 0]) if found else -1
 
 
@@ -73,9 +73,9 @@ def time_cbrkit(cases, queries) -> None:
 def time_retrieval() -> None:
     cases = cbr.acquire(demonstrations(30_000))[:30_000]
     queries = cbr.acquire(demonstrations(100_000, first_seed=10_000))
-    keys = cell_keys(queries)
+    keys = queries[["maze", "cell"]].to_numpy(int)
     values, rows = np.ascontiguousarray(queries[cbr.ATTRIBUTES]), np.empty(len(queries), int)
-    pad = np.zeros((NOTEPAD_ROWS, MAX_NODES), "i4")
+    pad = np.zeros((NOTEPAD_ROWS, NODES.length), "i4")
     players = {
         "the paper's retrieval": cbr.CasePlayer(cases),
         "16 graded attributes, 5 nearest": cbr.CasePlayer(

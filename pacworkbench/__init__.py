@@ -3,27 +3,51 @@
 from typing import TYPE_CHECKING, Any
 
 from . import cbr, ga
+from .arena.failure import ControllerError
 from .arena.games import play, record
 from .arena.replay import Replay
+from .arena.scenario import Scenario
+from .arena.tournament import compare, tournament
+from .arena.tuning import evolve
 from .controllers import RuleTable, StateMachine
-from .engine.moves import Move
+from .controllers.own import ghosts, pacman
+from .engine.maze import Maze
+from .engine.messages import MessageKind
+from .engine.moves import BLINKY, INKY, PACMAN, PINKY, SUE, UNKNOWN, Move
 from .engine.rules import Rules
+from .engine.view import View
 from .errors import InputError
 
 if TYPE_CHECKING:
     from .display.player import Player
 
 __all__ = [
+    "BLINKY",
+    "INKY",
+    "PACMAN",
+    "PINKY",
+    "SUE",
+    "UNKNOWN",
+    "ControllerError",
     "InputError",
+    "Maze",
+    "MessageKind",
     "Move",
     "Replay",
     "RuleTable",
     "Rules",
+    "Scenario",
     "StateMachine",
+    "View",
     "cbr",
+    "compare",
+    "evolve",
     "ga",
+    "ghosts",
+    "pacman",
     "play",
     "record",
+    "tournament",
     "watch",
 ]
 

@@ -2,12 +2,10 @@
 
 import difflib
 from collections.abc import Iterable, Mapping
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 import numpy as np
 import pydantic
-
-T = TypeVar("T")
 
 
 class InputError(ValueError):
@@ -27,9 +25,10 @@ def unknown(kind: str, name: object, known: Iterable[str]) -> InputError:
     return InputError(f"unknown {kind} {shown}{hint}; known: {', '.join(known)}")
 
 
-def each(items: Iterable[T]) -> Iterable[T]:
+def each(items: Any) -> Iterable[Any]:
     """Lets one item stand where several are expected."""
-    return items if isinstance(items, Iterable) and not isinstance(items, str) else [items]  # type: ignore[list-item]
+    several = isinstance(items, Iterable) and not isinstance(items, str | Mapping)
+    return items if several else [items]
 
 
 def _not_boolean(value: Any) -> Any:

@@ -7,42 +7,25 @@ import numpy as np
 
 import pacworkbench as pw
 from pacworkbench.controllers import find
-from pacworkbench.controllers.controller import compiled_turn
+from pacworkbench.controllers.turns import compiled_turn
 from pacworkbench.engine import tick
-from pacworkbench.engine.jit import compiled, span
-from pacworkbench.engine.maze_files import pack_pills, standard_mazes, unpack_pills
+from pacworkbench.engine.desk import SIDES, Workspace
+from pacworkbench.engine.jit import address_of, call_at, compiled, span_of
 from pacworkbench.engine.moves import NEUTRAL, PACMAN
-from pacworkbench.engine.state import new_matches
-from pacworkbench.engine.view import ghost_view, pacman_view
+from pacworkbench.engine.state import NO_REASON, REAL
+from pacworkbench.engine.tables import pack_pills, unpack_pills
+from pacworkbench.engine.view import view_of
 
-MAZES = standard_mazes()
 NO_GENES, NO_DATA = np.empty(0), np.empty(0, "u1")
-_start = numba.njit(lambda match, mazes, seed: tick.start(match, mazes, seed))
-_tick = numba.njit(lambda match, mazes: tick.tick(match, mazes))
+_start = numba.njit(lambda desk, seed: tick.start(desk, seed))
+_tick = numba.njit(lambda desk: tick.tick(desk, desk.match))
+_take_turn = numba.njit(lambda address, desk: call_at(address, desk))
 
 
 @cache
 def asker(function):
     """Compile a call of `function`, already marked `compiled`, on one character's view."""
-
-    @numba.njit
-    def ask(match, imagined, mazes, genes, data, who):
-        if who == PACMAN:
-            view = pacman_view(match, imagined, mazes, genes, data)
-        else:
-            view = ghost_view(match, imagined, mazes, genes, data, who, who)
-        return function(view)
-
-    return ask
-
-
-@cache
-def taker(turn):
-    @numba.njit
-    def take(match, imagined, mazes, genes, data):
-        turn(match, imagined, span(mazes), span(genes), span(data))
-
-    return take
+    return numba.njit(lambda desk, who: function(view_of(desk, desk.match, REAL, who, who)))
 
 
 @compiled
@@ -53,12 +36,10 @@ def sees(view):
 class Scene:
     def __init__(self, seed=0, **rules):
         self.rules = pw.Rules(**rules)
-        self.matches = new_matches(self.rules)
-        _start(self.match, MAZES, seed)
-
-    @property
-    def match(self):
-        return self.matches[0]
+        self.workspace = Workspace(self.rules, futures=4, notepads=True)
+        self.desk = self.workspace.desks[0]
+        self.match = self.desk["match"]
+        _start(self.desk, seed)
 
     @property
     def game(self):
@@ -66,7 +47,7 @@ class Scene:
 
     @property
     def maze(self):
-        return MAZES[self.game["maze"]]
+        return self.workspace.mazes[self.game["maze"]]
 
     def body(self, who):
         return self.game["pacman"] if who == PACMAN else self.game["ghosts"][who]
@@ -92,12 +73,18 @@ class Scene:
     def keep_pills(self, *places):
         pills = np.zeros_like(self.pills)
         pills[[self.maze["nodes"]["pill"][self.node(*place)] for place in places]] = True
-        self.game["pills"] = pack_pills(pills)
+        self.game["pills"] = pack_pills(pills, len(self.game["pills"]))
         self.game["pills_left"] = pills[: self.maze["pill_count"]].sum()
         self.game["power_pills_left"] = pills[self.maze["pill_count"] :].sum()
 
+    def _equip(self, side, genes, data):
+        seat, self._kept = self.workspace.seat(side), (np.array(genes, float), data)
+        seat["genes"], seat["data"] = map(span_of, self._kept)
+
     def ask(self, function, who, genes=NO_GENES, data=NO_DATA):
-        return asker(function)(*self.matches, MAZES, np.asarray(genes, float), data, who)
+        self._equip(SIDES[who // PACMAN], genes, data)
+        self.match["minds"]["reason"][who] = NO_REASON
+        return asker(function)(self.desk, who)
 
     def move_of(self, side, controller, who):
         controller = find(side, controller)
@@ -108,10 +95,10 @@ class Scene:
 
     def tick(self, pacman=NEUTRAL):
         self.match["minds"]["request"] = [NEUTRAL] * 4 + [pacman]
-        _tick(self.match, MAZES)
+        _tick(self.desk)
 
     def play_tick(self, pacman, ghosts):
         for controller in (find("pacman", pacman), find("ghosts", ghosts)):
-            turn = taker(compiled_turn(controller.behaviour))
-            turn(*self.matches, MAZES, controller.genes.astype(float), controller.data)
-        _tick(self.match, MAZES)
+            self._equip(controller.behaviour.side, controller.genes, controller.data)
+            _take_turn(address_of(compiled_turn(controller.behaviour, self.rules.scale)), self.desk)
+        _tick(self.desk)

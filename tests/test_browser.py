@@ -66,7 +66,7 @@ def picture(canvas):
 
 def colour_at(canvas, x, y):
     """The colour drawn at a place in the maze; None for the bare floor."""
-    pixels, (left, top, right, _) = picture(canvas), board(0).bounds
+    pixels, (left, top, right, _) = picture(canvas), board(pw.Maze.of("a")).bounds
     scale = pixels.shape[1] / (right - left + 2)
     *rgb, alpha = pixels[int((y - top + 1) * scale), int((x - left + 1) * scale)]
     return f"#{bytes(rgb).hex().upper()}" if alpha else None

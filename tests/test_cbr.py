@@ -36,7 +36,9 @@ def test_attributes():
     scene.keep_pills((24, 12), (104, 12))
     scene.game["fruit"]["node"], scene.game["fruit_time"] = scene.node(48, 20), 9
     scene.ask(described, PACMAN)
-    assert dict(zip(cbr.ATTRIBUTES, scene.match["notepads"][PACMAN, 0], strict=False)) == {
+    assert dict(
+        zip(cbr.ATTRIBUTES, scene.workspace.notepads["rows"][0, PACMAN, 0], strict=False)
+    ) == {
         **{"power": 1, "open_up": 0, "open_right": 1, "open_down": 1, "open_left": 1},
         **{"blinky_distance": 13, "pinky_distance": 3, "inky_distance": 48, "sue_distance": 255},
         **{"ghost_distance": 3, "ghost_edible": 1, "power_pill_distance": 22, "fruit_distance": 10},
@@ -212,7 +214,7 @@ def test_parquet_round_trip(episodes, tmp_path):
     [
         ({"action": "X"}, {}, "row 0: action should be made of the letters URDL"),
         ({"action": ""}, {}, "row 0: action"),
-        ({"cell": 5000}, {}, "row 0: cell should be a whole number"),
+        ({"cell": 50000}, {}, "row 0: cell should be a whole number"),
         ({"power": np.nan}, {}, "row 0: power should be a whole number"),
         ({}, {"weights": {"powr": 1}}, "did you mean 'power'"),
         ({}, {"weights": {"power": -1}}, "weights.power: "),

@@ -7,7 +7,7 @@ from scene import Scene
 
 import pacworkbench as pw
 from pacworkbench.engine import messages, streams, tick
-from pacworkbench.engine.jit import compiled
+from pacworkbench.engine.jit import compiled, layout
 from pacworkbench.engine.moves import BLINKY, DOWN, INKY, LEFT, NEUTRAL, PACMAN, PINKY, RIGHT, UP
 from pacworkbench.engine.state import CAUGHT, PLAYING
 
@@ -21,7 +21,7 @@ def test_times_by_level():
 def test_below_draws_again_in_the_biased_tail():
     below = numba.njit(lambda stream, bound: streams.below(stream, bound))
     bound, state, redraws = 2**30 + 1, 12345, 0
-    stream = np.array([(state,)], streams.STREAM)[0]
+    stream = np.array([(state,)], layout(streams.Stream))[0]
     for _ in range(100):
         while (draw := (state := (state * 0x5DEECE66D + 11) % 2**48) >> 17) >= bound:
             redraws += 1

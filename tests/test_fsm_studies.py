@@ -6,11 +6,11 @@ import pytest
 from scipy import stats
 
 import pacworkbench as pw
+from pacworkbench.statistics import factorial_anova
 from pacworkbench.studies import FactorialStudy, OperatorsStudy
 from pacworkbench.studies.fsm_factorial import ELIMINATION, PAPER, TOP, FactorialResults
 from pacworkbench.studies.fsm_operators import OperatorsResults, _verdict
 from pacworkbench.studies.fsm_published import ROLES, WINNERS
-from pacworkbench.studies.statistics import factorial_anova
 from pacworkbench.studies.study import Purpose
 
 SMALL = {"population": 6, "generations": 5, "games_per_individual": 2, "fresh_games": 4}

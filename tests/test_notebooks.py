@@ -62,6 +62,14 @@ def test_notebook_ends_with_its_champion(outputs, name):
     assert "champion" in output.data["text/plain"]
 
 
+def test_the_lesson_on_controllers(tmp_path):
+    result = reproduce("your_own_controller", "--parameters", QUICK, "--output", tmp_path)
+    assert result.exit_code == 0, result.output
+    ranking = pd.read_csv(tmp_path / "your_own_controller/ranking.csv")
+    assert set(ranking.pacman) == {"wary", "planner", "evolved hunter", "po_pacman"}
+    assert pw.Replay.load(tmp_path / "your_own_controller/champion_1.txt").mazes[0].id > 4
+
+
 def test_the_champions_replay_is_the_game_it_was_scored_on(outputs):
     replay = pw.Replay.load(outputs / "thesis_rates/champion_1.txt")
     assert replay.score == pd.read_csv(outputs / "thesis_rates/champions.csv").training.min()

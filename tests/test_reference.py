@@ -12,7 +12,9 @@ import pacworkbench as pw
 from pacworkbench.arena.state_lines import format_states
 from pacworkbench.controllers.controller import Behaviour, Controller
 from pacworkbench.engine.jit import compiled
-from pacworkbench.engine.maze_files import standard_mazes
+from pacworkbench.engine.maze import built_in_mazes, tables_of
+
+TABLES = tables_of(built_in_mazes())
 
 RULES = ["pacman_sight", "ghost_sight", "sight_limit", "first_maze"]
 OUTCOME = ["score", "ticks", "level", "lives"]
@@ -28,7 +30,7 @@ def setup_of(game):
 
 def recorded_lines(game):
     pacman, ghosts, rules = setup_of(game)
-    return format_states(pw.record(pacman, ghosts, game["seed"], rules=rules).states)
+    return format_states(pw.record(pacman, ghosts, game["seed"], rules=rules).states, TABLES)
 
 
 def check(game):
@@ -73,18 +75,25 @@ def test_every_trace(shared):
         ]
         rules = pw.Rules(first_maze=int(lines[0][0]))
         replay = pw.record(*players, seed, rules=rules)
-        assert tuple(format_states(replay.states).splitlines()) == lines, path
+        assert tuple(format_states(replay.states, TABLES).splitlines()) == lines, path
         if seed not in (1, 3, 4):  # the scripted ones
             assert tuple(recorded_lines(games[seed]).splitlines()) == lines, path
 
 
 @pytest.mark.parametrize(("number", "name"), list(enumerate("abcd")))
 def test_maze_equals_its_node_file(shared, number, name):
-    path, maze = shared / f"reference/mazes/{name}.txt", standard_mazes()[number]
+    path, maze = shared / f"reference/mazes/{name}.txt", TABLES[number]
     rows = np.loadtxt(path, int, skiprows=1)
     nodes = maze["nodes"][: maze["node_count"]]
-    header = ["pacman_start", "lair", "ghost_start", "node_count", "pill_count", "power_pill_count"]
-    ours = [*(maze[field] for field in header), nodes["junction"].sum()]
+    header = [
+        "pacman_start",
+        "lair",
+        "ghost_starts",
+        "node_count",
+        "pill_count",
+        "power_pill_count",
+    ]
+    ours = [*(maze[field].max() for field in header), nodes["junction"].sum()]
     assert ours == [int(word) for word in path.read_text().split()[1:8]]
     assert (np.column_stack([nodes["x"], nodes["y"]]) == rows[:, 1:3]).all()
     assert (nodes["neighbours"] == np.where(rows[:, 3:7] < 0, rows[:, :1], rows[:, 3:7])).all()
@@ -93,7 +102,7 @@ def test_maze_equals_its_node_file(shared, number, name):
 
 
 def test_maze_sizes():
-    mazes = standard_mazes()[:4]
+    mazes = TABLES[:4]
     assert mazes["node_count"].tolist() == [1293, 1319, 1380, 1309]
     assert mazes["pill_count"].tolist() == [220, 240, 238, 234]
     assert mazes["nodes"]["junction"].sum(axis=1).tolist() == [38, 36, 44, 40]

@@ -8,9 +8,9 @@ import pacworkbench as pw
 from pacworkbench.controllers import REGISTRY
 from pacworkbench.controllers.controller import Behaviour, Controller
 from pacworkbench.engine.jit import compiled
-from pacworkbench.engine.maze_files import pack_pills
 from pacworkbench.engine.moves import PACMAN
 from pacworkbench.engine.state import PLAYING
+from pacworkbench.engine.tables import pack_pills
 
 CONTROLLERS = [*REGISTRY["pacman"].values(), *REGISTRY["ghosts"].values(), pw.RuleTable.random(1)]
 _TAUGHT = (pw.record("teacher", "po", maze, rules={"first_maze": maze}) for maze in range(4))
@@ -38,6 +38,7 @@ def scramble_hidden(scene, who, rng):
         body, mind = scene.body(other), scene.match["minds"][other]
         mind["stream"]["state"], mind["request"] = rng.integers(2**48), rng.integers(5)
         mind["memory"] = rng.integers(1000, size=len(mind["memory"]))
+        scene.workspace.notepads["rows"][0, other] = rng.integers(1000)
         if not seen[body["node"]]:
             body["node"], body["last_move"] = rng.choice(np.flatnonzero(~seen)), rng.integers(5)
             body["edible_time"], body["lair_time"] = rng.integers(100, size=2) * rng.integers(
@@ -47,7 +48,7 @@ def scramble_hidden(scene, who, rng):
     for kind in (np.arange(ordinary), ordinary + np.arange(maze["power_pill_count"])):
         hidden = kind[~seen[maze["pill_nodes"][kind]]]
         pills[hidden] = rng.permutation(pills[hidden])  # the counts are common knowledge
-    game["pills"] = pack_pills(pills)
+    game["pills"] = pack_pills(pills, len(game["pills"]))
     game["stream"]["state"], game["multiplier"] = rng.integers(2**48), 2 ** rng.integers(4)
     if not (game["fruit_time"] and seen[game["fruit"]["node"]]) and not seen.all():
         game["fruit"]["node"], game["fruit_time"] = (
@@ -95,12 +96,12 @@ def leaks(controller, sight, limit):
             for who in [PACMAN] if side == "pacman" else range(4):
                 deciding = scene.maze["nodes"]["junction"][scene.body(who)["node"]]
                 if rng.random() < (0.4 if deciding else 0.05 if who == PACMAN else 0.01):
-                    real = scene.matches.copy()
+                    real = scene.workspace.desks.copy(), scene.workspace.notepads.copy()
                     expected = behaviour_of(scene, controller, who)
-                    scene.matches[:] = real
+                    scene.workspace.desks[:], scene.workspace.notepads[:] = real
                     scramble_hidden(scene, who, rng)
                     found.append(behaviour_of(scene, controller, who) != expected)
-                    scene.matches[:] = real
+                    scene.workspace.desks[:], scene.workspace.notepads[:] = real
             scene.play_tick(**players)
     assert len(found) > 50
     return sum(found)

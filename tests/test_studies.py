@@ -4,8 +4,8 @@ import pytest
 from scipy import stats
 
 import pacworkbench as pw
+from pacworkbench.statistics import friedman_p, mean_intervals
 from pacworkbench.studies import BudgetStudy, GridStudy, evolving
-from pacworkbench.studies.statistics import friedman_p, mean_intervals
 from pacworkbench.studies.thesis_agents import stuck_ticks
 
 SMALL = {"repeats": 3, "generations": 2, "fresh_games": 4}

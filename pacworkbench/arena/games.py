@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from pydantic import Field
 
-from ..controllers import Controller, Side
+from ..controllers import Controller, ControllerLike, Side
 from ..engine.messages import DELAYS
 from ..engine.moves import GHOSTS, PACMAN
 from ..engine.rules import GAME_TICKS, RulesLike
@@ -26,7 +26,7 @@ _COUNTS = ("seed", "score", "ticks", "level", "lives", "pills", "power_pills", "
 _ENDING = pd.CategoricalDtype(list(ENDINGS[1:]))
 
 
-class _Request(Settings):
+class Request(Settings):
     games: Games
     seed: Seed
     workers: Workers | None
@@ -37,8 +37,8 @@ def draw_seeds(rng: np.random.Generator, shape: int | tuple[int, ...]) -> np.nda
 
 
 def play(
-    pacman: Controller | str,
-    ghosts: Controller | str,
+    pacman: ControllerLike,
+    ghosts: ControllerLike,
     games: int | None = None,
     *,
     seed: int | None = None,
@@ -53,7 +53,7 @@ def play(
     them. `workers` threads share the work, all cores by default; the results never depend on it.
     """
     pairing = Pairing(pacman, ghosts, rules)
-    request = _Request(
+    request = Request(
         games=1 if games is None else games, seed=0 if seed is None else seed, workers=workers
     )
     if seeds is None:
@@ -66,8 +66,8 @@ def play(
 
 
 def play_population(
-    pacman: Controller | str,
-    ghosts: Controller | str,
+    pacman: ControllerLike,
+    ghosts: ControllerLike,
     genomes: np.ndarray,
     seeds: np.ndarray,
     *,
@@ -83,8 +83,8 @@ def play_population(
 
 
 def record(
-    pacman: Controller | str,
-    ghosts: Controller | str,
+    pacman: ControllerLike,
+    ghosts: ControllerLike,
     seed: int = 0,
     *,
     rules: RulesLike = "cig2017",
@@ -95,15 +95,14 @@ def record(
     Without `explain`, reasons stay numbers, which is quicker for games that nobody will watch.
     """
     pairing = Pairing(pacman, ghosts, rules)
-    results, tape = _results_for([seed], "seed"), Tape.of(GAME_TICKS)
+    results, tape = _results_for([seed], "seed"), Tape.of(GAME_TICKS, pairing.rules.scale)
     pairing.run(results, 1, tape=tape)
-    frames = tape.frames[: results["ticks"][0]].copy()
-    states, reasons, pacman, ghosts = (
-        frames["game"],
-        frames["reasons"],
+    frames, pacman, ghosts = (
+        tape.frames[: results["ticks"][0]].copy(),
         pairing.pacman,
         pairing.ghosts,
     )
+    states, reasons = frames["game"], frames["reasons"]
     setup = Setup(pacman=pacman.name, ghosts=ghosts.name, seed=seed, rules=pairing.rules)
     replay = Replay(
         states, setup, reasons, messages=_messages(tape.deliveries[: frames["deliveries"][-1]])

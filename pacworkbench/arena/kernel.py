@@ -6,12 +6,11 @@ from typing import Annotated, Any, NamedTuple
 import numba
 import numpy as np
 
-from ..controllers.controller import TURN_SIGNATURE, Turn
-from ..engine.jit import compiled, copy_record, entry_point, layout, span
-from ..engine.maze import MAZE
+from ..engine.desk import HER_SEAT, THEIR_SEAT, Desk, Seat
+from ..engine.jit import call_at, compiled, copy_record, entry_point, layout, numba_type
 from ..engine.messages import INBOX_SIZE, Message, delivery
 from ..engine.moves import CHARACTERS, GHOSTS
-from ..engine.state import GAME, MATCH, PLAYING, Game, Match
+from ..engine.state import PLAYING, Game, Match
 from ..engine.tick import start, tick
 
 
@@ -33,7 +32,7 @@ class Result:
 class Frame:
     """The state after a tick, and the reasons for the choices that led to it."""
 
-    game: Annotated[Game, GAME]
+    game: Annotated[Game, Game]
     reasons: Annotated[Any, ("i4", len(CHARACTERS))]
     deliveries: Annotated[int, "i4"]  # how many so far
 
@@ -41,12 +40,10 @@ class Frame:
 class Delivery:
     clock: Annotated[int, "i4"]  # when it could be read
     recipient: Annotated[int, "u1"]
-    message: Annotated[Message, layout(Message)]
+    message: Annotated[Message, Message]
 
 
 RESULT = layout(Result)
-FRAME = layout(Frame)
-DELIVERY = layout(Delivery)
 
 
 class Tape(NamedTuple):
@@ -56,12 +53,10 @@ class Tape(NamedTuple):
     deliveries: np.ndarray
 
     @classmethod
-    def of(cls, ticks: int) -> "Tape":
+    def of(cls, ticks: int, scale: int) -> "Tape":
         """The memory that a game leaves untouched costs nothing."""
-        return cls(np.empty(ticks, FRAME), np.empty(ticks * GHOSTS * INBOX_SIZE, DELIVERY))
-
-
-NO_TAPE = Tape.of(0)
+        deliveries = np.empty(ticks * GHOSTS * INBOX_SIZE, layout(Delivery))
+        return cls(np.empty(ticks, layout(Frame, scale)), deliveries)
 
 
 @compiled
@@ -79,15 +74,15 @@ def _record_choices(match: Match, frames: Any, deliveries: Any) -> None:
             frame.deliveries += 1
 
 
+@compiled
+def _hand_over(seat: Seat, genes: Any, row: int) -> None:
+    seat.genes.address = genes[row].ctypes.data
+
+
 def play_games(
-    pacman_turn: Turn,
-    ghosts_turn: Turn,
+    desks: Any,
     pacman_genes: Any,
     ghost_genes: Any,
-    pacman_data: Any,
-    ghost_data: Any,
-    mazes: Any,
-    matches: Any,
     results: Any,
     frames: Any,
     deliveries: Any,
@@ -97,19 +92,20 @@ def play_games(
 
     `frames` and `deliveries` are a tape, which records the game unless it is empty.
     """
-    match, imagined = matches[0], matches[1]
-    game = match.game
+    desk = desks[0]
+    game = desk.match.game
     for result in results:
         if stop[0]:
             return
-        hers, theirs = pacman_genes[result.pacman_row], ghost_genes[result.ghosts_row]
-        start(match, mazes, result.seed)
+        _hand_over(desk.seats[HER_SEAT], pacman_genes, result.pacman_row)
+        _hand_over(desk.seats[THEIR_SEAT], ghost_genes, result.ghosts_row)
+        start(desk, result.seed)
         while game.ending == PLAYING:
-            pacman_turn(match, imagined, span(mazes), span(hers), span(pacman_data))
-            ghosts_turn(match, imagined, span(mazes), span(theirs), span(ghost_data))
+            call_at(desk.seats[HER_SEAT].turn, desk)
+            call_at(desk.seats[THEIR_SEAT].turn, desk)
             if len(frames):
-                _record_choices(match, frames, deliveries)
-            tick(match, mazes)
+                _record_choices(desk.match, frames, deliveries)
+            tick(desk, desk.match)
             if len(frames):
                 copy_record(frames[game.clock - 1].game, game)
         result.score, result.ticks, result.level = game.score, game.clock, game.level
@@ -119,9 +115,8 @@ def play_games(
 
 
 @cache
-def compiled_kernel() -> Any:
-    turn, genes = numba.types.FunctionType(TURN_SIGNATURE), numba.float64[:, ::1]
-    data = numba.uint8[::1]
-    records = (numba.from_dtype(dtype)[::1] for dtype in (MAZE, MATCH, RESULT, FRAME, DELIVERY))
-    signature = numba.void(turn, turn, genes, genes, data, data, *records, numba.bool_[::1])
-    return entry_point(play_games, signature, "the game", __name__)
+def compiled_kernel(scale: int) -> Any:
+    desks, *records = (numba_type(kind, scale)[::1] for kind in (Desk, Result, Frame, Delivery))
+    genes = numba.float64[:, ::1]
+    signature = numba.void(desks, genes, genes, *records, numba.bool_[::1])
+    return entry_point(play_games, signature, "the game", __name__, scale)

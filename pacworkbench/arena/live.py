@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..controllers.controller import Behaviour, Controller
+from ..controllers.controller import Behaviour, Controller, ControllerLike
 from ..engine.jit import compiled
 from ..engine.rules import GAME_TICKS, RulesLike
 from ..engine.state import TICK_LIMIT
@@ -20,7 +20,7 @@ def scripted(view: View) -> int:
 class LiveGame:
     """Each step plays the game again from its seed, which takes a few milliseconds at most."""
 
-    def __init__(self, ghosts: Controller | str, rules: RulesLike, seed: int, name: str) -> None:
+    def __init__(self, ghosts: ControllerLike, rules: RulesLike, seed: int, name: str) -> None:
         self._moves = np.zeros(GAME_TICKS, "u1")
         player = Controller(name, Behaviour("pacman", scripted), data=self._moves)
         self._pairing = Pairing(player, ghosts, rules)

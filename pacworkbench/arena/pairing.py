@@ -9,12 +9,12 @@ from typing import TypeVar
 import numpy as np
 from tqdm.auto import tqdm
 
-from ..controllers import Controller, Side, find
-from ..controllers.controller import compiled_turn
-from ..engine.maze_files import standard_mazes
+from ..controllers import ControllerLike, Side, find
+from ..controllers.turns import Seating
 from ..engine.rules import Rules, RulesLike
-from ..engine.state import new_matches
-from .kernel import NO_TAPE, Tape, compiled_kernel
+from ..errors import InputError
+from .failure import blame
+from .kernel import Tape, compiled_kernel
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -31,7 +31,7 @@ def available_cores() -> int:
 class Pairing:
     """Checks its arguments at once; nothing is compiled until it plays."""
 
-    def __init__(self, pacman: Controller | str, ghosts: Controller | str, rules: RulesLike):
+    def __init__(self, pacman: ControllerLike, ghosts: ControllerLike, rules: RulesLike) -> None:
         self.pacman, self.ghosts = find("pacman", pacman), find("ghosts", ghosts)
         self.rules = Rules.of(rules)
         self.pacman.check(self.rules)
@@ -43,38 +43,49 @@ class Pairing:
         workers: int | None,
         *,
         genes: Mapping[Side, np.ndarray] | None = None,
-        tape: Tape = NO_TAPE,
+        tape: Tape | None = None,
         progress: bool = False,
     ) -> None:
         """Fill in `results`. A side's rows in `genes` stand in for its controller's own genes."""
-        kernel, stop = compiled_kernel(), np.zeros(1, bool)
-        both = {"pacman": self.pacman.genes, "ghosts": self.ghosts.genes, **(genes or {})}
-        shared = (
-            compiled_turn(self.pacman.behaviour),
-            compiled_turn(self.ghosts.behaviour),
-            *(np.array(rows, np.float64, order="C", ndmin=2) for rows in both.values()),
-            self.pacman.data,
-            self.ghosts.data,
-            standard_mazes(),
-        )
+        players, scale = (self.pacman, self.ghosts), self.rules.scale
+        kernel, seating = compiled_kernel(scale), Seating(self.rules, *players)
+        given = [np.atleast_2d((genes or {}).get(p.behaviour.side, p.genes)) for p in players]
+        rows = [np.array(each, np.float64, order="C") for each in given]
+        tape, stop = tape or Tape.of(0, scale), np.zeros(1, bool)
 
         def play(chunk: np.ndarray) -> int:
-            kernel(*shared, new_matches(self.rules), chunk, *tape, stop)
+            workspace = seating.workspace()
+            try:
+                kernel(workspace.desks, *rows, chunk, *tape, stop)
+            except Exception as error:
+                failed = chunk[np.argmin(chunk["ticks"] > 0)]
+                numbers = (failed["pacman_row"], failed["ghosts_row"])
+                playing = [
+                    player.with_genome(each[number], player.name)
+                    for player, each, number in zip(players, rows, numbers, strict=True)
+                ]
+                raise blame(error, workspace, 0, playing)  # noqa: B904 (it sets its own cause)
             return len(chunk)
 
         workers = workers or available_cores()
-        if len(results) == 1 or (
+        if not all(player.behaviour.compiled for player in players):
+            # On this thread, for the debugger and Ctrl-C; more could not run at once anyway.
+            done: Iterable[int] = map(play, np.array_split(results, len(results) // 20 + 1))
+        elif len(results) == 1 or (
             workers == 1 and len(results) <= _LARGEST_CHUNK and not _on_main_thread()
         ):
-            play(results)
-            return
-        with tqdm(
-            total=len(results), unit="game", delay=PROGRESS_DELAY, disable=not progress
-        ) as bar:
-            for games in finished(
-                play, _chunks(results, workers), workers, lambda: stop.fill(True)
-            ):
-                bar.update(games)
+            done, progress = [play(results)], False
+        else:
+            done = finished(play, _chunks(results, workers), workers, lambda: stop.fill(True))
+        if progress:
+            with tqdm(total=len(results), unit="game", delay=PROGRESS_DELAY) as bar:
+                for games in done:
+                    bar.update(games)
+        else:
+            sum(done)
+        for player, before, after in zip(players, given, rows, strict=True):
+            if player.behaviour.own and not np.array_equal(before, after):
+                raise InputError(f"{player.name} changes its genes; keep such values in memory")
 
 
 def _on_main_thread() -> bool:

@@ -1,5 +1,6 @@
 """A recorded game. Its pictures come from `display`, which is imported only when one is needed."""
 
+from collections.abc import Iterable
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -8,10 +9,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from ..engine.maze_files import standard_mazes
+from ..engine.maze import Maze, MazeLike, built_in_mazes, tables_of
 from ..engine.moves import CHARACTERS, MOVE_NAMES
 from ..engine.state import NO_REASON
-from .replay_notes import MESSAGE_COLUMNS, Setup, read_notes, write_notes
+from ..errors import each
+from .replay_notes import MESSAGE_COLUMNS, Notes, Setup, write_notes
 from .state_lines import columns_of, format_states, parse_states
 
 if TYPE_CHECKING:
@@ -31,8 +33,11 @@ class Replay:
         explanations: dict[str, dict[int, str]] | None = None,
         messages: np.ndarray | None = None,
         comparisons: dict[str, Any] | None = None,
+        mazes: tuple[Maze, ...] | None = None,
     ) -> None:
         self.states, self.setup = states, setup
+        # What each state's maze number points into.
+        self.mazes = mazes or (setup.rules.maze_set if setup else built_in_mazes())
         # [tick, character]: what was given to `view.explain`; then, by side, what that means.
         shape = (len(states), len(CHARACTERS))
         self.reasons = np.full(shape, NO_REASON) if reasons is None else reasons
@@ -42,14 +47,21 @@ class Replay:
         self.comparisons = comparisons or {}  # see `Controller.comparisons`
 
     @classmethod
-    def load(cls, path: str | PathLike[str]) -> "Replay":
-        """Read a file written by `save` or by the Java framework."""
-        states = parse_states(Path(path).read_text("utf-8-sig", "replace"), str(path))
-        return cls(states, **read_notes(Path(path), states))
+    def load(cls, path: str | PathLike[str], mazes: Iterable[MazeLike] | None = None) -> "Replay":
+        """Read a file written by `save` or by the Java framework.
+
+        `mazes` are those that the file numbers from 0, if it has no notes and they are your own.
+        """
+        text, notes = Path(path).read_text("utf-8-sig", "replace"), Notes(Path(path))
+        known = tuple(map(Maze.of, each(mazes or ()))) or notes.mazes() or built_in_mazes()
+        states = parse_states(text, str(path), tables_of(known))
+        return cls(states, mazes=known, **notes.fields(states))
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the Java framework's format, and beside it PATH.json with what that omits."""
-        Path(path).write_text(format_states(self.states), "utf-8", newline="\n")
+        Path(path).write_text(
+            format_states(self.states, tables_of(self.mazes)), "utf-8", newline="\n"
+        )
         if self.setup:
             write_notes(Path(path), self)
 
@@ -80,7 +92,7 @@ class Replay:
     def positions(self, character: str) -> tuple[np.ndarray, np.ndarray]:
         """A character's x and y after every tick."""
         node = columns_of(self.states)[f"{character}_node"]
-        places = standard_mazes()["nodes"][self.states["maze"], node]
+        places = tables_of(self.mazes)["nodes"][self.states["maze"], node]
         return places["x"].astype(np.int64), places["y"].astype(np.int64)
 
     def to_frame(self) -> pd.DataFrame:

@@ -2,14 +2,16 @@
 
 import json
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ..engine.fruit import fruit_nodes
-from ..engine.maze_files import standard_mazes
-from ..engine.messages import MessageKind
+from ..engine.maze import Maze, tables_of
+from ..engine.messages import DELAYS
 from ..engine.moves import CHARACTERS, GHOSTS
 from ..engine.rules import RulesField
 from ..errors import InputError, Integer, Settings
@@ -55,39 +57,54 @@ def write_notes(path: Path, replay: "Replay") -> None:
     _notes_path(path).write_text(json.dumps(notes, separators=(",", ":")) + "\n", "utf-8")
 
 
-def read_notes(path: Path, states: np.ndarray) -> dict[str, Any]:
-    """The rest of a `Replay`'s fields; none if the notes are absent or are another game's.
+class Notes:
+    """The notes beside a replay file, if there are any."""
 
-    The fruit goes straight into `states`.
-    """
-    path = _notes_path(path)
-    if not path.exists():
-        return {}
-    try:
-        notes = json.loads(path.read_bytes())
-        if notes["format"] > FORMAT:
-            raise ValueError("it was written by a newer pacworkbench")
-        if notes["checksum"] != _checksum(states):
-            return {}
-        messages = {name: np.array(notes["messages"][name], int) for name in MESSAGE_COLUMNS}
-        for name, known in (("sender", GHOSTS), ("recipient", GHOSTS), ("kind", len(MessageKind))):
-            if not np.isin(messages[name], range(known)).all():
-                raise ValueError(f"a message has an unknown {name}")
-        if len(fruit := np.array(notes["fruit"], int)):
-            if (fruit >= standard_mazes()["node_count"][states["maze"]]).any():
-                raise ValueError("the fruit is outside the maze")
-            states["fruit"]["node"], states["fruit_time"] = fruit.clip(0), fruit >= 0
-        return {
-            "comparisons": dict(notes["comparisons"]),
-            "setup": Setup(**notes["setup"]),
-            "reasons": np.array(notes["reasons"], "i4").reshape(len(CHARACTERS), len(states)).T,
-            "explanations": {
-                side: {int(reason): text for reason, text in notes["explanations"][side].items()}
-                for side in ("pacman", "ghosts")
-            },
-            "messages": np.column_stack(list(messages.values())),
-        }
-    except (ValueError, KeyError, TypeError, AttributeError, OverflowError) as error:
-        raise InputError(
-            f"{path}: cannot read these notes ({error}); move the file away to load the game alone"
-        ) from None
+    def __init__(self, replay_path: Path) -> None:
+        self.path, self.setup = _notes_path(replay_path), None
+        if self.path.exists():
+            with self._reading():
+                self.notes = json.loads(self.path.read_bytes())
+                if self.notes["format"] > FORMAT:
+                    raise ValueError("it was written by a newer pacworkbench")
+                self.setup = Setup(**self.notes["setup"])
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        try:
+            yield
+        except (ValueError, KeyError, TypeError, AttributeError, OverflowError) as error:
+            raise InputError(
+                f"{self.path}: cannot read these notes ({error}); "
+                "move the file away to load the game alone"
+            ) from None
+
+    def mazes(self) -> tuple[Maze, ...]:
+        return self.setup.rules.maze_set if self.setup else ()
+
+    def fields(self, states: np.ndarray) -> dict[str, Any]:
+        """The rest of a `Replay`'s fields; none if these are another game's notes.
+
+        The fruit goes straight into `states`.
+        """
+        with self._reading():
+            if not self.setup or (notes := self.notes)["checksum"] != _checksum(states):
+                return {}
+            messages = {name: np.array(notes["messages"][name], int) for name in MESSAGE_COLUMNS}
+            for name, known in {"sender": GHOSTS, "recipient": GHOSTS, "kind": len(DELAYS)}.items():
+                if not np.isin(messages[name], range(known)).all():
+                    raise ValueError(f"a message has an unknown {name}")
+            if len(fruit := np.array(notes["fruit"], int)):
+                if (fruit >= tables_of(self.mazes())["node_count"][states["maze"]]).any():
+                    raise ValueError("the fruit is outside the maze")
+                states["fruit"]["node"], states["fruit_time"] = fruit.clip(0), fruit >= 0
+            return {
+                "comparisons": dict(notes["comparisons"]),
+                "setup": self.setup,
+                "reasons": np.array(notes["reasons"], "i4").reshape(len(CHARACTERS), len(states)).T,
+                "explanations": {
+                    side: {int(n): text for n, text in notes["explanations"][side].items()}
+                    for side in ("pacman", "ghosts")
+                },
+                "messages": np.column_stack(list(messages.values())),
+            }

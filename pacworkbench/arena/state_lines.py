@@ -4,13 +4,15 @@ from typing import Any
 
 import numpy as np
 
-from ..engine.maze_files import pack_pills, standard_mazes, unpack_pills
-from ..engine.moves import CHARACTERS, GHOSTS, MOVE_NAMES
-from ..engine.state import GAME
+from ..engine.jit import layout
+from ..engine.moves import CHARACTERS, GHOSTS, MOVE_NAMES, NEUTRAL
+from ..engine.state import Game
+from ..engine.tables import NODES, pack_pills, unpack_pills
 from ..errors import InputError
 
 _TRUTHS = ["false", "true"]
-_SEPARATORS = str.maketrans(',;"', "   ")
+_SEPARATORS = str.maketrans(";\t", ",,", '" ')
+_ANOTHER_MAZE = "if this is a replay of another maze, give that as mazes=[...]"
 _PILL_FIELDS = ("pills", "power_pills")
 
 
@@ -45,14 +47,13 @@ def _vocabulary(name: str, column: np.ndarray) -> list[str] | None:
     return _TRUTHS if column.dtype == bool else MOVE_NAMES if name.endswith("move") else None
 
 
-def _pill_counts(states: np.ndarray) -> list[list[int]]:
-    mazes = standard_mazes()
+def _pill_counts(states: np.ndarray, mazes: np.ndarray) -> list[list[int]]:
     return [mazes[count][states["maze"]].tolist() for count in ("pill_count", "power_pill_count")]
 
 
-def format_states(states: np.ndarray) -> str:
+def format_states(states: np.ndarray, mazes: np.ndarray) -> str:
     digits = [row.tobytes().decode() for row in unpack_pills(states["pills"]) + ord("0")]
-    rows = list(zip(digits, *_pill_counts(states), strict=True))
+    rows = list(zip(digits, *_pill_counts(states, mazes), strict=True))
     pills = {
         "pills": [row[:ordinary] for row, ordinary, _ in rows],
         "power_pills": [row[ordinary : ordinary + power] for row, ordinary, power in rows],
@@ -71,25 +72,25 @@ class _BadRow(Exception):
     """Carries the row's position and what is wrong with it."""
 
 
-def parse_states(text: str, source: str) -> np.ndarray:
+def parse_states(text: str, source: str, mazes: np.ndarray) -> np.ndarray:
     """Game records from state lines. What a line does not hold stays zero."""
     lines = {
-        number: fields
+        number: fields.split(",")
         for number, line in enumerate(text.translate(_SEPARATORS).splitlines(), 1)
-        if (fields := line.split())
+        if (fields := line.strip(","))
     }
     if not lines:
         raise InputError(f"{source}: the file is empty; a replay has a line for every tick")
     try:
-        return _parse_rows(list(lines.values()))
+        return _parse_rows(list(lines.values()), mazes)
     except _BadRow as error:
         row, problem = error.args
         raise InputError(f"{source}, line {list(lines)[row]}: {problem}") from None
 
 
-def _parse_rows(rows: list[list[str]]) -> np.ndarray:
-    states = np.zeros(len(rows), GAME)
-    columns, mazes = columns_of(states), standard_mazes()
+def _parse_rows(rows: list[list[str]], mazes: np.ndarray) -> np.ndarray:
+    states = np.zeros(len(rows), layout(Game, mazes["nodes"].shape[1] // NODES.length))
+    columns = columns_of(states)
     for row, fields in enumerate(rows):
         if len(fields) != len(columns):
             raise _BadRow(row, f"expected {len(columns)} comma-separated fields, not {len(fields)}")
@@ -101,9 +102,25 @@ def _parse_rows(rows: list[list[str]]) -> np.ndarray:
     _require(states["maze"] < len(mazes), f"maze should be from 0 to {len(mazes) - 1}")
     for name in CHARACTERS:
         inside = columns[f"{name}_node"] < mazes["node_count"][states["maze"]]
-        _require(inside, f"{name}_node is not in the maze; is this a replay of another maze?")
-    _parse_pills(states, [texts[name] for name in _PILL_FIELDS])
+        _require(inside, f"{name}_node is not in the maze; {_ANOTHER_MAZE}")
+    _parse_pills(states, [texts[name] for name in _PILL_FIELDS], mazes)
+    _check_paths(states, mazes)
     return states
+
+
+def _check_paths(states: np.ndarray, mazes: np.ndarray) -> None:
+    """Another maze may have as many pills and enough nodes, but not the same lair and paths."""
+    ghosts, pacman = states["ghosts"], states["pacman"]
+    in_lair = ghosts["node"] == mazes["lair"][states["maze"], None]
+    waiting = (in_lair == (ghosts["lair_time"] > 0)).all(axis=1)
+    _require(waiting, f"a ghost's node and lair time disagree; {_ANOTHER_MAZE}")
+    before, moves = pacman["node"][:-1], pacman["last_move"][1:]
+    reached = mazes["nodes"]["neighbours"][states["maze"][1:], before, moves % NEUTRAL]
+    walked = (
+        (np.diff(states["clock"]) == 1) & (np.diff(states["level"]) == 0) & ~pacman["eaten"][1:]
+    )
+    jumped = walked & (pacman["node"][1:] != np.where(moves == NEUTRAL, before, reached))
+    _require(np.append(True, ~jumped), f"Pac-Man's move does not lead to her node; {_ANOTHER_MAZE}")
 
 
 def _parse_column(name: str, column: np.ndarray, texts: tuple[str, ...]) -> list[int]:
@@ -119,15 +136,16 @@ def _parse_column(name: str, column: np.ndarray, texts: tuple[str, ...]) -> list
     return [values[text] for text in texts]
 
 
-def _parse_pills(states: np.ndarray, fields: list[tuple[str, ...]]) -> None:
-    for name, texts, counts in zip(_PILL_FIELDS, fields, _pill_counts(states), strict=True):
+def _parse_pills(states: np.ndarray, fields: list[tuple[str, ...]], mazes: np.ndarray) -> None:
+    for name, texts, counts in zip(_PILL_FIELDS, fields, _pill_counts(states, mazes), strict=True):
         for row, (text, count) in enumerate(zip(texts, counts, strict=True)):
             if len(text) != count or text.count("0") + text.count("1") != count:
-                problem = f"{name} should be {count} 0s and 1s; is this a replay of another maze?"
+                problem = f"{name} should be {count} 0s and 1s; {_ANOTHER_MAZE}"
                 raise _BadRow(row, problem)
         states[f"{name}_left"] = [text.count("1") for text in texts]
     digits = np.array([ordinary + power for ordinary, power in zip(*fields, strict=True)], "S")
-    states["pills"] = pack_pills(digits.view("u1").reshape(len(states), -1) == ord("1"))
+    present = digits.view("u1").reshape(len(states), -1) == ord("1")
+    states["pills"] = pack_pills(present, states["pills"].shape[1])
 
 
 def _require(holds: np.ndarray, problem: str) -> None:

@@ -3,8 +3,8 @@
 from typing import Any
 
 from ..engine.jit import compiled
-from ..engine.maze import TILE, manhattan
 from ..engine.moves import CHARACTERS, DIRECTIONS, GHOSTS, UNKNOWN, contains
+from ..engine.tables import TILE, manhattan
 from ..engine.view import View
 
 # Each attribute, with the difference at which graded similarity falls to nothing.
@@ -35,9 +35,9 @@ POWER, OPEN, DISTANCES, GHOST, EDIBLE, POWER_PILL, FRUIT, HEADING, PILL_WAY, GHO
 @compiled
 def _cells_to(view: View, node: int) -> int:
     """Manhattan distance in whole cells."""
-    return (
-        ABSENT if node == UNKNOWN else (manhattan(view.maze, view.node, node) + TILE // 2) // TILE
-    )
+    if node == UNKNOWN:
+        return ABSENT
+    return min((manhattan(view.maze, view.node, node) + TILE // 2) // TILE, ABSENT - 1)
 
 
 @compiled
@@ -53,16 +53,16 @@ def describe(view: View, conditions: Any) -> None:
     nearest, conditions[POWER], conditions[EDIBLE] = UNKNOWN, 0, 0
     for number in range(GHOSTS):
         ghost = view.ghost(number)
-        node = ghost.node if ghost.lair_time == 0 else UNKNOWN
+        node = ghost.node if ghost.visible and ghost.lair_time == 0 else UNKNOWN
         conditions[DISTANCES + number] = _cells_to(view, node)
-        conditions[POWER] |= ghost.edible_time > 0
+        conditions[POWER] |= ghost.edible
         if _cells_to(view, node) < _cells_to(view, nearest):
-            nearest, conditions[EDIBLE] = node, ghost.edible_time > 0
+            nearest, conditions[EDIBLE] = node, ghost.edible
     conditions[GHOST], conditions[GHOST_WAY] = _cells_to(view, nearest), _way_to(view, nearest)
 
     conditions[POWER_PILL] = ABSENT
     for number in range(view.maze.power_pill_count):
-        if view.sees_power_pill(number):
+        if view.sees_pill(view.power_pill_node(number)):
             distance = _cells_to(view, view.power_pill_node(number))
             conditions[POWER_PILL] = min(conditions[POWER_PILL], distance)
     conditions[FRUIT], conditions[HEADING] = _cells_to(view, view.fruit), view.last_move

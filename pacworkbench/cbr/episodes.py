@@ -8,13 +8,14 @@ import numba
 import numpy as np
 import pandas as pd
 
-from ..engine.jit import copy_record, entry_point, layout
-from ..engine.maze import MAZE, is_cell
-from ..engine.maze_files import standard_mazes
+from ..engine.desk import Desk, Workspace
+from ..engine.jit import copy_record, entry_point, layout, numba_type, spanned
+from ..engine.maze import Maze
 from ..engine.moves import NEUTRAL, PACMAN
-from ..engine.rules import PRESETS, Rules
-from ..engine.state import GAME, MATCH, NO_REASON, new_matches
-from ..engine.view import pacman_view
+from ..engine.rules import Rules
+from ..engine.state import NO_REASON, REAL, Game
+from ..engine.tables import is_cell
+from ..engine.view import view_of
 from ..errors import InputError, each
 from .attributes import ATTRIBUTES, COUNT, describe
 
@@ -30,7 +31,7 @@ DEATH = -500  # points
 
 class Episode:
     tick: Annotated[int, "i4"]
-    maze: Annotated[int, "u1"]
+    maze: Annotated[int, "u4"]  # its id
     cell: Annotated[int, "u2"]
     conditions: Annotated[Any, ("u1", COUNT)]
     move: Annotated[int, "u1"]
@@ -42,11 +43,10 @@ class Episode:
 EPISODE = layout(Episode)
 
 
-def _scan(
-    states: Any, mazes: Any, matches: Any, nothing: Any, episodes: Any, separately: bool
-) -> int:
+def _scan(states: Any, desks: Any, episodes: Any, separately: bool) -> int:
     """Fill in episodes and count them. Going back to the cell just left starts no new one."""
-    count, is_open = 0, False
+    count, is_open, desk = 0, False, desks[0]
+    mazes = spanned(desk.mazes)
     for index in range(len(states)):
         state, before = states[index], states[max(index - 1, 0)]
         node, moved_on = state.pacman.node, state.pacman.eaten or state.level != before.level
@@ -60,29 +60,32 @@ def _scan(
             continue
         if is_open:
             episodes[count - 1].outcome = node
-        copy_record(matches[0].game, state)
+        copy_record(desk.match.game, state)
         episode = episodes[count]
-        describe(pacman_view(matches[0], matches[1], mazes, nothing, nothing), episode.conditions)
-        episode.tick, episode.maze, episode.cell = index + 1, state.maze, node
+        describe(view_of(desk, desk.match, REAL, PACMAN, PACMAN), episode.conditions)
+        episode.tick, episode.maze, episode.cell = index + 1, mazes[state.maze].id, node
         episode.move, episode.outcome, episode.points, episode.died = NEUTRAL, NO_OUTCOME, 0, False
         count, is_open = count + 1, not separately
     return count
 
 
 @cache
-def _compiled_scan() -> Any:
-    arrays = [numba.from_dtype(np.dtype(kind))[::1] for kind in (GAME, MAZE, MATCH, "u1", EPISODE)]
-    return entry_point(_scan, numba.int64(*arrays, numba.bool_), "the reader of episodes", __name__)
+def _compiled_scan(scale: int) -> Any:
+    arrays = [numba_type(kind, scale)[::1] for kind in (Game, Desk, Episode)]
+    signature = numba.int64(*arrays, numba.bool_)
+    return entry_point(_scan, signature, "the reader of episodes", __name__, scale)
 
 
-def scan(states: np.ndarray, rules: Rules, *, separately: bool = False) -> np.ndarray:
+def scan(
+    states: np.ndarray, rules: Rules, mazes: tuple[Maze, ...] = (), *, separately: bool = False
+) -> np.ndarray:
     """`Episode` records, including any in which she never left the cell.
 
     With `separately`, the states are not one game, and each that is on a cell gives a record.
     """
-    episodes, nothing = np.empty(len(states), EPISODE), np.empty(0, "u1")
-    arguments = (np.ascontiguousarray(states), standard_mazes(), new_matches(rules), nothing)
-    return episodes[: _compiled_scan()(*arguments, episodes, separately)].copy()
+    episodes, workspace = np.empty(len(states), EPISODE), Workspace(rules, mazes=mazes)
+    arguments = (np.ascontiguousarray(states), workspace.desks, episodes, separately)
+    return episodes[: _compiled_scan(workspace.scale)(*arguments)].copy()
 
 
 def what_followed(episodes: Any) -> np.ndarray:
@@ -103,7 +106,8 @@ def acquire(replays: Iterable["Replay"]) -> pd.DataFrame:
     for replay in each(replays):
         if not hasattr(replay, "states"):
             raise InputError(f"replays: expected Replay objects, not {replay!r}; see Replay.load")
-        episodes = scan(replay.states, replay.setup.rules if replay.setup else PRESETS["classic"])
+        rules = replay.setup.rules if replay.setup else Rules.of("classic")
+        episodes = scan(replay.states, rules, replay.mazes)
         # An episode with no move was cut short, so the one before it takes over its ending.
         unmade = np.flatnonzero(episodes["move"] == NEUTRAL)
         last = unmade[(unmade > 0) & (episodes["outcome"][unmade - 1] != NO_OUTCOME)]

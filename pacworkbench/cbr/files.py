@@ -6,15 +6,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..engine.maze import MAX_NODES
-from ..engine.rules import MAZE_NAMES
+from ..engine.tables import MAX_NODES
 from ..errors import InputError
 from .attributes import ATTRIBUTES
 from .episodes import LETTERS
 
 FORMAT = 1
 MAX_CASES = 50_000_000
-_LIMITS = {"maze": len(MAZE_NAMES), "cell": MAX_NODES} | dict.fromkeys(ATTRIBUTES, 256)
+_LIMITS = {"maze": 2**32, "cell": MAX_NODES} | dict.fromkeys(ATTRIBUTES, 256)
 
 
 def checked(cases: Any, source: str, *needed: str) -> pd.DataFrame:

@@ -9,9 +9,10 @@ from pydantic import Field
 
 from ..controllers.controller import Behaviour, Controller
 from ..engine.jit import compiled
-from ..engine.maze import is_cell, next_cell
+from ..engine.maze import MAZE_NAMES
 from ..engine.moves import UNKNOWN, Move, opposite
-from ..engine.rules import MAZE_NAMES, Rules
+from ..engine.rules import Rules
+from ..engine.tables import is_cell, next_cell
 from ..engine.view import View
 from ..errors import Count, InputError, Number, Settings, unknown
 from . import retrieval
@@ -24,8 +25,7 @@ from .retrieval import (
     MAX_K,
     QUERY,
     SLOPES,
-    case_count,
-    cell_key,
+    cases_at,
     moves_start,
     nearest,
     row_of,
@@ -62,7 +62,8 @@ def case_player(view: View) -> int:
 @compiled
 def _has_cases(view: View, move: int) -> bool:
     cell = next_cell(view.maze, view.node, move)
-    return case_count(view.data, cell_key(view.maze_number, cell)) > 0
+    first, end = cases_at(view.data, view.maze.id, cell)
+    return end > first
 
 
 @compiled
@@ -70,7 +71,7 @@ def _retrieve(view: View) -> int:
     """The nearest case among those whose first move has most votes; UNKNOWN if there is none."""
     data, pad = view.data, view.notepad
     describe(view, pad[QUERY])
-    found = nearest(data, view.genes, cell_key(view.maze_number, view.node), pad)
+    found = nearest(data, view.genes, view.maze.id, view.node, pad)
     votes = 0  # a byte for each move
     for place in range(found):
         votes += 1 << 8 * data[moves_start(data, pad[BEST_CASES, place])]
@@ -97,7 +98,7 @@ class CasePlayer(Controller):
     in part. With `k` above 1, that many cases vote. A cell with no cases gets a random onward move.
     """
 
-    BEHAVIOUR = Behaviour("pacman", case_player)
+    BEHAVIOUR = Behaviour("pacman", case_player, notepad=True)
     cases: pd.DataFrame
     weights: dict[str, float]
 
@@ -124,11 +125,12 @@ class CasePlayer(Controller):
         object.__setattr__(self, "weights", options.weights)
 
     def check(self, rules: Rules) -> None:
-        mazes, first = self.cases["maze"].unique(), rules.maze_numbers[0]
-        if len(mazes) and first not in mazes:
-            names = ", ".join(MAZE_NAMES[int(number)] for number in mazes)
+        mazes, first = self.cases["maze"].unique(), rules.maze_set[rules.maze_numbers[0]]
+        if len(mazes) and first.id not in mazes:
+            known = dict(enumerate(MAZE_NAMES))
+            names = ", ".join(known.get(int(id), f"with id {int(id)}") for id in mazes)
             raise InputError(
-                f"rules: they start on maze {MAZE_NAMES[first]}, but the cases are of maze "
+                f"rules: they start on maze {first.name}, but the cases are of maze "
                 f"{names}; use the rules that the demonstrations were played under"
             )
 

@@ -4,11 +4,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import entr
 
-from ..engine.maze import MAX_NODES
+from ..engine.tables import MAX_NODES
 from ..errors import InputError
 from .episodes import LETTERS, NO_OUTCOME
 from .files import checked
-from .retrieval import cell_keys
 
 
 def _entropy(hits: np.ndarray, trials: np.ndarray | float) -> np.ndarray:
@@ -49,7 +48,8 @@ class Segmentation:
             raise InputError(
                 "episodes should be as cbr.acquire gives them: in order, and not merged"
             )
-        self._keys, self._cells = np.unique(cell_keys(episodes), return_inverse=True)
+        keys = episodes["maze"].to_numpy(int) * MAX_NODES + episodes["cell"].to_numpy(int)
+        self._keys, self._cells = np.unique(keys, return_inverse=True)
         # Whether each row leads on to the next; not so where rows have been left out.
         self._leads_on = np.zeros(len(episodes), bool)
         self._leads_on[:-1] = (steps == (0, 1)).all(axis=1) & (

@@ -1,13 +1,14 @@
 """The built-in players. Importing a module registers its controllers."""
 
 from . import ghost_teams, lookahead, pacman_agents, partial_sight_ghosts, rule_table, teacher
-from .controller import REGISTRY, Controller, Side, find
+from .controller import REGISTRY, Controller, ControllerLike, Side, find
 from .rule_table import RuleTable
 from .state_machine import StateMachine
 
 __all__ = [
     "REGISTRY",
     "Controller",
+    "ControllerLike",
     "RuleTable",
     "Side",
     "StateMachine",

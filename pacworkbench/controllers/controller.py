@@ -1,30 +1,20 @@
-"""What a controller is, how it is found by name, and how it is compiled."""
+"""What a controller is, and how it is found by name."""
 
+import inspect
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cache
 from typing import Any, Literal
 
-import numba
 import numpy as np
 
-from ..engine.jit import compiled, entry_point, span_type, spanned
-from ..engine.maze import MAZE
-from ..engine.moves import BLINKY, GHOSTS, NEUTRAL, PACMAN
+from ..engine.jit import compiled
 from ..engine.rules import Rules
-from ..engine.state import MATCH, Match
-from ..engine.view import View, ghost_view, pacman_view
+from ..engine.view import View
 from ..errors import InputError, unknown
+from ..ga.spaces import Space
 
 Side = Literal["pacman", "ghosts"]
 Choice = Callable[[View], int]
-# Fills in one side's requests, given the match, room to imagine another, and spans of the
-# mazes, genes and data.
-Turn = Callable[[Match, Match, Any, Any, Any], None]
-
-TURN_SIGNATURE = numba.void(
-    numba.from_dtype(MATCH), numba.from_dtype(MATCH), *map(span_type, (MAZE, "f8", "u1"))
-)
 SIDE_NAMES = {"pacman": "Pac-Man controller", "ghosts": "ghost team"}
 
 
@@ -38,6 +28,14 @@ class Behaviour:
     shared_stream: bool = False  # all four ghosts draw from Blinky's stream
     every_tick: bool = False  # a ghost is asked even when it needs no move
     reasons: tuple[str, ...] = ()  # what the numbers given to `view.explain` mean
+    futures: int = 0  # how many imagined games it holds at once
+    notepad: bool = False
+    own: bool = False  # a user's code, so its every index and move is checked
+    compiled: bool = True
+    # With these, `view.genes` and `view.memory` are records with named fields, not arrays.
+    genes_type: np.dtype | None = None
+    memory_type: np.dtype | None = None
+    first_memory: tuple[float, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +56,26 @@ class Controller:
                 'rules="classic" to give both sides full sight'
             )
 
+    @property
+    def space(self) -> Space:
+        """What `pw.evolve` searches: the values that the leading `genes` can take."""
+        raise InputError(
+            f"{self.name!r} has no genes to evolve; declare some, as in "
+            f'@pw.{self.behaviour.side}(genes={{"fear": (0, 50)}})'
+        )
+
+    def genes_from(self, genomes: np.ndarray) -> np.ndarray:
+        """A row of genes for each genome of `space`. Any further genes stay as they are."""
+        rows = np.tile(self.genes, (len(genomes), 1))
+        rows[:, : genomes.shape[1]] = genomes
+        return rows
+
+    def with_genome(self, genome: np.ndarray, name: str) -> "Controller":
+        """The same controller with other genes."""
+        other = object.__new__(type(self))
+        vars(other).update(vars(self), name=name, genes=self.genes_from(genome[None])[0])
+        return other
+
     def explain(self, reason: int) -> str:
         """The words that a replay shows for a number given to `view.explain`."""
         reasons = self.behaviour.reasons
@@ -71,6 +89,7 @@ class Controller:
         return {}
 
 
+ControllerLike = Controller | Choice | str
 REGISTRY: dict[Side, dict[str, Controller]] = {"pacman": {}, "ghosts": {}}
 
 
@@ -85,36 +104,17 @@ def register(side: Side, **options: Any) -> Callable[[Choice], Choice]:
     return decorate
 
 
-def find(side: Side, controller: Controller | str) -> Controller:
+def find(side: Side, controller: ControllerLike) -> Controller:
+    """A controller from itself, its name, or a plain function, which then runs uncompiled."""
     if isinstance(controller, Controller):
         if controller.behaviour.side != side:
             actual = SIDE_NAMES[controller.behaviour.side]
             raise InputError(f"{controller.name!r} is a {actual}, not a {SIDE_NAMES[side]}")
         return controller
-    if not isinstance(controller, str) or controller.lower() not in REGISTRY[side]:
+    if callable(controller) and not inspect.isclass(controller):
+        from .own import OwnController  # which builds on this module
+
+        return OwnController(side, controller, compiled=False)
+    if not isinstance(controller, str) or controller.strip().lower() not in REGISTRY[side]:
         raise unknown(SIDE_NAMES[side], controller, REGISTRY[side])
-    return REGISTRY[side][controller.lower()]
-
-
-def turn_of(behaviour: Behaviour) -> Turn:
-    choose = behaviour.choose
-    shared_stream, every_tick = behaviour.shared_stream, behaviour.every_tick
-
-    def pacman_turn(match: Match, imagined: Match, mazes: Any, genes: Any, data: Any) -> None:
-        mazes, genes, data = spanned(mazes), spanned(genes), spanned(data)
-        match.minds[PACMAN].request = choose(pacman_view(match, imagined, mazes, genes, data))
-
-    def ghosts_turn(match: Match, imagined: Match, mazes: Any, genes: Any, data: Any) -> None:
-        mazes, genes, data = spanned(mazes), spanned(genes), spanned(data)
-        for ghost in range(GHOSTS):
-            stream_of = BLINKY if shared_stream else ghost
-            view = ghost_view(match, imagined, mazes, genes, data, ghost, stream_of)
-            match.minds[ghost].request = choose(view) if every_tick or view.needs_move else NEUTRAL
-
-    return pacman_turn if behaviour.side == "pacman" else ghosts_turn
-
-
-@cache
-def compiled_turn(behaviour: Behaviour) -> Any:
-    what = f"the {SIDE_NAMES[behaviour.side]} {behaviour.choose.__name__}"
-    return entry_point(turn_of(behaviour), TURN_SIGNATURE, what, behaviour.choose.__module__)
+    return REGISTRY[side][controller.strip().lower()]

@@ -3,7 +3,8 @@
 import numpy as np
 
 from ..engine.jit import compiled
-from ..engine.moves import BLINKY, DIRECTIONS, GHOSTS, MOVES, NEUTRAL, PINKY, SUE, UNKNOWN, contains
+from ..engine.moves import BLINKY, GHOSTS, MOVES, NEUTRAL, PINKY, SUE, UNKNOWN
+from ..engine.tables import FAR
 from ..engine.view import View
 from .controller import register
 
@@ -41,13 +42,13 @@ def legacy(view: View) -> int:
         return view.towards(view.pacman.node)
     if view.me == SUE:
         return view.below(MOVES)
-    target = view.maze.nodes[view.pacman.node]
+    her_x, her_y = view.position(view.pacman.node)
     best, least = NEUTRAL, 2**31
-    for move in range(DIRECTIONS):
-        step = view.maze.nodes[view.maze.nodes[view.node].neighbours[move]]
-        dx, dy = abs(step.x - target.x), abs(step.y - target.y)
+    for move in view.legal_moves:
+        x, y = view.position(view.neighbour(view.node, move))
+        dx, dy = abs(x - her_x), abs(y - her_y)
         gap = dx * dx + dy * dy if view.me == PINKY else dx + dy
-        if contains(view.legal_moves, move) and gap < least:
+        if gap < least:
             best, least = move, gap
     return best
 
@@ -55,12 +56,13 @@ def legacy(view: View) -> int:
 @register("ghosts", needs_full_sight=True, reasons=REASONS)
 def legacy2(view: View) -> int:
     pacman = view.pacman.node
-    if _crowded(view) and view.distance_to(pacman) >= CLOSE_DISTANCE:
+    if view.power_pill_count and _crowded(view) and view.distance_to(pacman) >= CLOSE_DISTANCE:
         view.explain(SCATTERS)
-        return view.towards(view.power_pill_node(CORNERS[view.me]))
-    flee = should_flee(view, pacman)
-    view.explain(FLEES if flee else CHASES)
-    return view.away_from(pacman) if flee else view.towards(pacman)
+        return view.towards(view.power_pill_node(CORNERS[view.me] % view.power_pill_count))
+    if should_flee(view, pacman):
+        return flee(view)
+    view.explain(CHASES)
+    return view.towards(pacman)
 
 
 @register("ghosts", needs_full_sight=True, shared_stream=True, reasons=REASONS)
@@ -71,9 +73,8 @@ def starter(view: View) -> int:
 @compiled
 def flee_or_attack(view: View) -> int:
     pacman = view.pacman
-    if should_flee(view, pacman.node):
-        view.explain(FLEES)
-        return view.away_from(pacman.node)
+    if should_flee(view, pacman.node if pacman.visible else UNKNOWN):
+        return flee(view)
     if pacman.visible and view.chance(ATTACK_CHANCE):
         view.explain(CHASES)
         return view.towards(pacman.node)
@@ -82,16 +83,23 @@ def flee_or_attack(view: View) -> int:
 
 
 @compiled
+def flee(view: View) -> int:
+    """As in the framework, a ghost that cannot see her takes its first legal move."""
+    view.explain(FLEES)
+    return view.away_from(view.pacman.node) if view.pacman.visible else view.legal_moves[0]
+
+
+@compiled
 def should_flee(view: View, pacman: int) -> bool:
     """Whether this ghost is edible, or Pac-Man's node is known to be near a power pill."""
     if view.edible_time > 0:
         return True
-    for number in range(view.maze.power_pill_count):
+    for number in range(view.power_pill_count):
         node = view.power_pill_node(number)
         # As in the framework, the search gives up at the first power pill out of sight.
         if pacman == UNKNOWN or not view.sees(node):
             return False
-        if view.sees_power_pill(number) and view.maze.distance[node, pacman] < POWER_DISTANCE:
+        if view.sees_pill(node) and view.distance(node, pacman) < POWER_DISTANCE:
             return True
     return False
 
@@ -101,6 +109,7 @@ def _crowded(view: View) -> bool:
     total = pairs = 0
     for first in range(GHOSTS):
         for second in range(first):
-            total += view.maze.distance[view.ghost(first).node, view.ghost(second).node]
+            distance = view.distance(view.ghost(first).node, view.ghost(second).node)
+            total += -1 if distance == FAR else distance  # the framework's distance to the lair
             pairs += 1
     return total < CROWDED_DISTANCE * pairs

@@ -1,17 +1,13 @@
 """The framework's one-junction look-ahead agent."""
 
-from ..engine.jit import compiled, span
-from ..engine.moves import MOVES, NEUTRAL, PACMAN
-from ..engine.state import PLAYING
-from ..engine.tick import tick
-from ..engine.view import View
-from . import partial_sight_ghosts  # noqa: F401 (registers po_comm)
-from .controller import find, register, turn_of
-
-_imagined_ghosts = compiled(turn_of(find("ghosts", "po_comm").behaviour))
+from ..engine.jit import compiled
+from ..engine.moves import GHOSTS, MOVES, NEUTRAL
+from ..engine.view import View, imagined_view
+from .controller import register
+from .partial_sight_ghosts import po_comm
 
 
-@register("pacman")
+@register("pacman", futures=1)
 def one_junction(view: View) -> int:
     best, highest = NEUTRAL, -1
     for move in range(MOVES):
@@ -24,12 +20,11 @@ def one_junction(view: View) -> int:
 @compiled
 def _score_after_holding(view: View, move: int) -> int:
     """Hold a move until a junction, or a wall: the original then waits for the level to end."""
-    match = view.imagine()
-    game = match.game
-    match.minds[PACMAN].request = move
-    while True:
-        _imagined_ghosts(match, match, span(view.mazes), span(view.genes), span(view.data))
-        tick(match, view.mazes)
-        on_junction = view.mazes[game.maze].nodes[game.pacman.node].junction
-        if on_junction or game.pacman.last_move == NEUTRAL or game.ending != PLAYING:
-            return game.score
+    future = view.imagine()
+    for _ in range(view.node_count):  # a maze may have no junction
+        for ghost in range(GHOSTS):
+            future.request(ghost, po_comm(imagined_view(future, ghost)))
+        future.step(move)
+        if future.is_junction(future.node) or future.last_move == NEUTRAL or future.over:
+            break
+    return future.score

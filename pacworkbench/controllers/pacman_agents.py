@@ -28,9 +28,9 @@ def random_nonrev(view: View) -> int:
 
 @register("pacman", reasons=REASONS)
 def nearest_pill(view: View) -> int:
-    target = view.nearest_pill(True)
+    target = view.nearest_pill()
     view.explain(IDLES if target == UNKNOWN else EATS)
-    return view.towards(target)
+    return view.legal_moves[0] if target == UNKNOWN else view.towards(target)
 
 
 @register("pacman", reasons=REASONS)
@@ -49,8 +49,8 @@ def po_pacman(view: View) -> int:
     if target == UNKNOWN:
         return view.random_onward()
     # The framework's slip: it looks for power pill i at ordinary pill i.
-    for number in range(view.maze.power_pill_count):
-        if view.sees_pill(number):
+    for number in range(min(view.power_pill_count, view.pill_count)):
+        if view.sees_pill(view.pill_node(number)):
             node = view.power_pill_node(number)
             if view.distance_to(node) < view.distance_to(target):
                 target = node

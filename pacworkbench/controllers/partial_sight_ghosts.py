@@ -8,10 +8,10 @@ from .controller import register
 from .ghost_teams import (
     ATTACK_CHANCE,
     CARRIES_ON,
-    FLEES,
     FOLLOWS,
     REASONS,
     WANDERS,
+    flee,
     flee_or_attack,
     should_flee,
 )
@@ -35,8 +35,7 @@ def po_comm(view: View) -> int:
         view.explain(WANDERS)
         return view.random_onward()
     if should_flee(view, remembered):
-        view.explain(FLEES)
-        return view.away_from(view.pacman.node)  # perhaps unknown, as in the framework
+        return flee(view)
     attack = view.chance(ATTACK_CHANCE)
     view.explain(FOLLOWS if attack else CARRIES_ON)
     return view.towards(remembered) if attack else NEUTRAL

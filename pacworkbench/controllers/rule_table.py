@@ -15,6 +15,7 @@ from ..engine.state import NO_REASON
 from ..engine.tick import FLASH_TIME
 from ..engine.view import View
 from ..errors import InputError, each
+from ..ga.spaces import Choices
 from .controller import REGISTRY, Behaviour, Controller
 from .rule_notation import (
     ACTORS,
@@ -54,7 +55,7 @@ def rule_table(view: View) -> int:
             return view.towards(view.memory[LAST_SEEN])
         view.explain(WANDERS)
         return view.random_onward()
-    environment = count(view.exits) - _FEWEST_EXITS
+    environment = max(count(view.exits) - _FEWEST_EXITS, 0)
     rule = ((view.last_move * _SHAPE[0] + environment) * _SHAPE[1] + actor) * _SHAPE[2] + state
     view.explain(rule)
     return int(view.genes[rule])
@@ -70,8 +71,8 @@ def _actor(view: View) -> int:
     """The first actor in sight, or UNKNOWN."""
     if view.pacman.visible:
         return SEES_PACMAN
-    for number in range(view.maze.power_pill_count):
-        if view.sees_power_pill(number):
+    for number in range(view.power_pill_count):
+        if view.sees_pill(view.power_pill_node(number)):
             return SEES_POWER_PILL
     for number in range(GHOSTS):
         ghost = view.ghost(number)
@@ -93,6 +94,10 @@ class RuleTable(Controller):
         if genes.shape != (len(CASES),) or not np.isin(genes, range(MOVES)).all():
             raise InputError(f"moves should be {len(CASES)} whole numbers from 0 to {MOVES - 1}")
         super().__init__(name, self.BEHAVIOUR, genes.astype(np.uint8))
+
+    @property
+    def space(self) -> Choices:
+        return Choices(len(CASES), MOVES, self.ALLOWED_MOVES)
 
     @classmethod
     def random(cls, seed: int) -> "RuleTable":

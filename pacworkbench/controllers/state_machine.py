@@ -11,6 +11,7 @@ from ..engine.jit import compiled
 from ..engine.moves import GHOSTS, NEUTRAL, PACMAN, UNKNOWN
 from ..engine.view import View
 from ..errors import InputError, Integer, Number, Settings, each
+from ..ga.spaces import Reals
 from .controller import REGISTRY, Behaviour, Controller
 
 if TYPE_CHECKING:
@@ -69,7 +70,7 @@ def _few_pills_near(view: View) -> bool:
     for rank in range(places):
         if near >= limit or _pill_distance(view, rank) > radius:
             break
-        near += view.sees_pill(view.maze.pills_by_distance[view.node, rank])
+        near += view.sees_pill_number(view.maze.pills_by_distance[view.node, rank])
     return near < limit
 
 
@@ -81,12 +82,12 @@ def _towards_nearest_pill(view: View) -> int:
         if move != NEUTRAL and _pill_distance(view, rank) > nearest:
             return move
         pill = maze.pills_by_distance[view.node, rank]
-        if view.sees_pill(pill):
+        if view.sees_pill_number(pill):
             move, nearest = (
                 min(move, view.towards(maze.pill_nodes[pill])),
                 _pill_distance(view, rank),
             )
-    return view.towards(UNKNOWN) if move == NEUTRAL else move
+    return view.legal_moves[0] if move == NEUTRAL else move
 
 
 class _Genes(Settings):
@@ -130,6 +131,11 @@ class StateMachine(Controller):
         checked = _Genes(**dict(zip(_Genes.model_fields, values, strict=True)))
         genes = np.array([np.inf if value is None else value for _, value in checked], float)
         super().__init__(name, self.BEHAVIOUR, genes)
+
+    @property
+    def space(self) -> Reals:
+        """Thresholds from 0 to 100."""
+        return Reals(len(THRESHOLDS), 0, 100)
 
     @property
     def thresholds(self) -> dict[str, float]:

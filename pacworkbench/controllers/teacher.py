@@ -1,8 +1,8 @@
 """The demonstrator of Lamontagne, Rugamba and Mineau, section 3. It plays from cell to cell."""
 
 from ..engine.jit import compiled
-from ..engine.maze import is_cell, next_cell
 from ..engine.moves import DIRECTIONS, GHOSTS, NEUTRAL, UNKNOWN, contains, opposite
+from ..engine.tables import is_cell, next_cell
 from ..engine.view import View
 from .controller import register
 
@@ -13,7 +13,7 @@ REASONS = ("plans a path", "keeps to her path", "finds no safe path, so flees")
 PLANS, KEEPS, FLEES = range(len(REASONS))
 
 
-@register("pacman", reasons=REASONS)
+@register("pacman", reasons=REASONS, notepad=True)
 def teacher(view: View) -> int:
     memory, node = view.memory, view.node
     on_path = memory[EXPECTED] == node
@@ -38,7 +38,7 @@ def _closest_target(view: View) -> int:
     for number in range(GHOSTS + 1):
         other = view.fruit
         if number < GHOSTS:
-            other = view.ghost(number).node if view.ghost(number).edible_time > 0 else UNKNOWN
+            other = view.ghost(number).node if view.ghost(number).edible else UNKNOWN
         if other != UNKNOWN and (
             target == UNKNOWN or view.distance_to(other) < view.distance_to(target)
         ):
@@ -52,7 +52,7 @@ def _danger(view: View, node: int) -> int:
     least = 2**15
     for number in range(GHOSTS):
         ghost = view.ghost(number)
-        if ghost.visible and ghost.lair_time == 0 and ghost.edible_time == 0:
+        if ghost.dangerous:
             least = min(least, view.maze.distance[ghost.node, node])
     return least
 

@@ -1,22 +1,22 @@
 """The shapes and colours of the game, shared by the browser's player and Matplotlib's stills."""
 
-from functools import cache
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import contourpy
 import numpy as np
 from scipy import ndimage
 
-from ..engine.maze import TILE
-from ..engine.maze_files import standard_mazes
+from ..engine.maze import Maze
 from ..engine.moves import CHARACTERS, GHOSTS
+from ..engine.state import NEVER
+from ..engine.tables import TILE
 from ..engine.tick import FLASH_TIME
 
 # Lengths are in the maze's steps.
 RADIUS = 2.9  # of a character
 _CORRIDOR = 3  # from its centre line to a wall
 _ZOOM = 2  # samples a step when tracing walls
-_HOUSE = (12, 4)  # half the lair's width and height
 
 DARK: dict[str, Any] = {
     "floor": "#070B1A",
@@ -38,6 +38,8 @@ LIGHT = DARK | {
     "characters": ["#DC3028", "#F07FBE", "#17B4C4", "#F08C1A", "#F2C200", "#2744E0", "#B4BCE6"],
 }
 EDIBLE, FLASHING = len(CHARACTERS), len(CHARACTERS) + 1
+ABSENT = 255  # the look of a ghost that takes no part in a scenario
+FAINT = 0.3
 
 
 def _ghost_outline() -> np.ndarray:
@@ -57,23 +59,32 @@ class Board(NamedTuple):
     pill_nodes: np.ndarray
     ordinary_pills: int
     seats: np.ndarray  # where each ghost waits in the lair
+    housed: bool  # otherwise they wait, faint, on their starts
 
 
-@cache
-def board(number: int) -> Board:
-    maze = standard_mazes()[number]
-    nodes = maze["nodes"][: maze["node_count"]]
-    points = np.column_stack([nodes["x"], nodes["y"]]).astype(int)
-    house = np.array([points[maze["ghost_start"], 0], points[-1, 1]])
-    right, bottom = (points.max(axis=0) + np.array([2, TILE + 2])).tolist()
-    bounds = (-2, -2, right, bottom)
-    seats = house + np.outer(np.arange(GHOSTS) - (GHOSTS - 1) / 2, [2 * RADIUS + 0.2, 0])
-    pills = maze["pill_nodes"][: maze["pill_count"] + maze["power_pill_count"]]
-    walls = _walls(points[:-1], house, bounds)
-    return Board(bounds, walls, points, pills, int(maze["pill_count"]), seats)
+@lru_cache(32)
+def board(maze: Maze) -> Board:
+    graph = maze.graph
+    points, corners = graph.points, graph.points[:-1]
+    if graph.house:
+        centre, half = np.reshape(graph.house, (2, 2))
+        corners = np.vstack([corners, centre - half + 2, centre + half - 2])
+        pitch = min(2 * RADIUS + 0.2, (2 * half[0] - 2 * RADIUS) / (GHOSTS - 1))
+        seats = centre + np.outer(np.arange(GHOSTS) - (GHOSTS - 1) / 2, [pitch, 0])
+    else:
+        seats = points[graph.ghost_starts]
+    # A tunnel runs out through the edge; elsewhere there is a wall all round.
+    tunnels = (abs(points[graph.neighbours] - points[:, None]) > 1).any(axis=(0, 1))
+    margin = 2 + TILE * ~tunnels
+    bounds = (*(corners.min(axis=0) - margin).tolist(), *(corners.max(axis=0) + margin).tolist())
+    pills = np.array(graph.pills + graph.power_pills, int)
+    walls = _walls(points[:-1], graph.house, bounds)
+    return Board(bounds, walls, points, pills, len(graph.pills), seats, bool(graph.house))
 
 
-def _walls(points: np.ndarray, house: np.ndarray, bounds: tuple[int, ...]) -> list[np.ndarray]:
+def _walls(
+    points: np.ndarray, house: tuple[int, ...] | None, bounds: tuple[int, ...]
+) -> list[np.ndarray]:
     """Widen the corridors on a fine grid, blur it to round the corners, and trace what is left."""
     margin = 2 * TILE
     left, top, right, bottom = bounds
@@ -82,7 +93,8 @@ def _walls(points: np.ndarray, house: np.ndarray, bounds: tuple[int, ...]) -> li
     floor = np.zeros((len(y), len(x)), bool)
     floor[*((points - (x[0], y[0, 0])) * _ZOOM).astype(int).T[::-1]] = True
     floor = ndimage.maximum_filter(floor, 2 * _CORRIDOR * _ZOOM + 1)
-    floor |= (abs(x - house[0]) <= _HOUSE[0]) & (abs(y - house[1]) <= _HOUSE[1])
+    if house:
+        floor |= (abs(x - house[0]) <= house[2]) & (abs(y - house[1]) <= house[3])
     floor |= (x <= left) | (x >= right) | (y <= top) | (y >= bottom)
     smooth = ndimage.gaussian_filter(floor.astype(float), 0.55 * _ZOOM)
     outlines: Any = contourpy.contour_generator(x, y[:, 0], smooth).lines(0.5)
@@ -104,5 +116,5 @@ def looks(characters: np.ndarray) -> np.ndarray:
     """Which of a palette's `characters` colours each of `bodies` wears."""
     time = characters["edible_time"]
     flashing = (time < FLASH_TIME) & (time // 5 % 2 == 0)
-    own = np.arange(len(CHARACTERS))
+    own = np.where(characters["lair_time"] == NEVER, ABSENT, np.arange(len(CHARACTERS)))
     return np.where(time == 0, own, np.where(flashing, FLASHING, EDIBLE))

@@ -239,6 +239,31 @@ def estimates(
     return ax
 
 
+@styled
+def tournament(scores: pd.DataFrame, pacmen: pd.DataFrame, teams: pd.DataFrame) -> Axes:
+    """The score matrix in order of rank, beside both rankings. Returns the matrix's axes."""
+    rows, columns = len(pacmen), len(teams)
+    size = (6.2 + 0.85 * columns, max(1.6 + 0.55 * rows, 1.9 + 0.3 * (rows + columns)))
+    mosaic: Any = [["scores", "pacmen"], ["scores", "teams"]]
+    _, panels = plt.subplot_mosaic(
+        mosaic, figsize=size, width_ratios=[1 + 0.85 * columns, 2.6], height_ratios=[rows, columns]
+    )
+    order = {"pacman": pacmen["pacman"], "ghosts": teams["ghosts"]}
+    ranked = scores.astype({name: pd.CategoricalDtype(names) for name, names in order.items()})
+    ax = heat_map(ranked, "score", ["pacman"], "ghosts", title="", ax=panels["scores"])
+    ax.set_xticks(ax.get_xticks(), teams["ghosts"], rotation=30, ha="right")
+    ax.set(title=SCORE, xlabel="Ghosts", ylabel="Pac-Man")
+    for name, table, title in (
+        ("pacmen", pacmen, "Pac-Man: higher is better"),
+        ("teams", teams, "Ghosts: lower is better"),
+    ):
+        panel = estimates(table, "score", [table.columns[1]], title="", ax=panels[name])
+        panel.set(title=title, ylabel="")
+        panel.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+    panels["teams"].set_xlabel("Mean score over all opponents")
+    return ax
+
+
 def paper_against_ours(
     table: pd.DataFrame,
     value: str,

@@ -12,11 +12,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..engine.fruit import fruit_nodes
-from ..engine.maze import MAX_NODES
-from ..engine.maze_files import standard_mazes
+from ..engine.maze import tables_of
 from ..engine.moves import CHARACTERS, GHOSTS, MOVES, PACMAN
 from ..engine.sight import visible_nodes
-from .board import DARK, GHOST_OUTLINE, RADIUS, board, bodies, looks
+from .board import DARK, FAINT, GHOST_OUTLINE, RADIUS, board, bodies, looks
 
 if TYPE_CHECKING:
     from ..arena.replay import Replay
@@ -41,14 +40,14 @@ def pack(replays: Sequence["Replay"], *, boards: bool = True, live: bool = False
         buffers.append(raw + bytes(-len(raw) % 4))
         return entry | {"delta": delta}
 
-    mazes = np.unique(np.concatenate([replay.states["maze"] for replay in replays])).tolist()
+    mazes = {replay.mazes[n] for replay in replays for n in np.unique(replay.states["maze"])}
     header = {
         "palette": DARK,
         "radius": RADIUS,
         "ghostOutline": GHOST_OUTLINE,
         "characters": CHARACTERS,
-        "sightBytes": MAX_NODES // 8,
-        "boards": {number: board(number)._asdict() for number in mazes if boards},
+        "faint": FAINT,
+        "boards": {m.id: board(m)._asdict() for m in sorted(mazes, key=lambda m: m.id) if boards},
         "live": live,
         "games": [_game(replay, store) for replay in replays],
     }
@@ -78,11 +77,13 @@ def _game(replay: "Replay", store: Any) -> dict[str, Any]:
         arrays[name] = store(values, dtype, delta=dtype == "<i4")
     if replay.setup:
         rows, sets = _sight(replay, characters)
-        arrays |= {"sightRow": store(rows.T, "<u2", delta=True), "sightSets": store(sets, "u1")}
+        arrays |= {"sightRow": store(rows.T, "<i4", delta=True), "sightSets": store(sets, "u1")}
     return {
         "title": replay.title,
         "conditions": replay.conditions,
         "ticks": len(states),
+        "mazeIds": [maze.id for maze in replay.mazes],
+        "sightBytes": tables_of(replay.mazes)["nodes"].shape[1] // 8,
         "seed": str(replay.setup.seed) if replay.setup else "",
         "clock": int(states["clock"][-1]),
         "explanations": replay.explanations,
@@ -109,12 +110,14 @@ def _messages(messages: np.ndarray) -> dict[str, tuple[np.ndarray, str]]:
 def _sight(replay: "Replay", characters: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The distinct sets of visible nodes, as bits, and [tick, character] which one applies."""
     assert replay.setup
-    rules, mazes = replay.setup.rules, standard_mazes()
+    rules, mazes = replay.setup.rules, tables_of(replay.mazes)
     sights = np.array([rules.ghost_sight] * PACMAN + [rules.pacman_sight])
     rows = np.full(characters.shape, _SEES_EVERYTHING)
-    sets = [np.full((1, MAX_NODES // 8), 255, np.uint8)]
+    sets = [np.full((1, mazes["nodes"].shape[1] // 8), 255, np.uint8)]
     for sight in sorted(set(sights) - {"full"}):
-        viewpoints = characters["node"] * MOVES + characters["last_move"] * (sight == "forward")
+        viewpoints = characters["node"].astype(int) * MOVES + characters["last_move"] * (
+            sight == "forward"
+        )
         for number in np.unique(replay.states["maze"]):
             chosen = np.outer(replay.states["maze"] == number, sights == sight)
             distinct, row = np.unique(viewpoints[chosen], return_inverse=True)

@@ -5,17 +5,20 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 
-from ..engine.maze import TILE
+from ..engine.maze import MazeLike, built_in_mazes
+from ..engine.tables import TILE
 from .board import LIGHT, board
-from .stills import TILE_SQUARE, draw_maze
+from .stills import TILE_SQUARE, chosen_maze, draw_maze
 from .style import COLOURS, axes, styled
 
 
 @styled
-def merged_states(states: pd.DataFrame, *, maze: int | None = None, ax: Axes | None = None) -> Axes:
+def merged_states(
+    states: pd.DataFrame, *, maze: MazeLike | int | None = None, ax: Axes | None = None
+) -> Axes:
     """`Segmentation.states` on a maze. Touching states differ in colour; lone cells are dots."""
-    maze = int(states["maze"].iloc[0]) if maze is None else maze
-    states = states[states["maze"] == maze]
+    maze = chosen_maze(int(states["maze"].iloc[0]) if maze is None else maze, built_in_mazes())
+    states = states[states["maze"] == maze.id]
     ax = axes(ax, (3.8, 4.3))
     draw_maze(ax, maze, LIGHT)
     places, labels = board(maze).nodes[states["cell"].to_numpy(int)], states["state"].to_numpy()

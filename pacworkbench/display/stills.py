@@ -1,6 +1,7 @@
 """The game drawn with Matplotlib: stills, GIFs and heat maps of the maze."""
 
 import io
+import itertools
 import textwrap
 from collections.abc import Iterable, Sequence
 from os import PathLike
@@ -17,11 +18,11 @@ from matplotlib.path import Path
 from matplotlib.ticker import LogLocator
 from PIL import Image
 
-from ..engine.maze import TILE
-from ..engine.maze_files import standard_mazes, unpack_pills
+from ..engine.maze import Maze, MazeLike, tables_of
 from ..engine.moves import GHOSTS, LEFT, LEVEL, PACMAN, STEPS, UPRIGHT
+from ..engine.tables import TILE, unpack_pills
 from ..errors import InputError, each, unknown
-from .board import DARK, GHOST_OUTLINE, LIGHT, RADIUS, board, bodies, looks
+from .board import DARK, FAINT, GHOST_OUTLINE, LIGHT, RADIUS, board, bodies, looks
 from .style import axes, styled
 
 if TYPE_CHECKING:
@@ -35,9 +36,9 @@ _SIZE = (4.0, 5.1)  # inches
 _PLACE = (0.02, 0.085, 0.96, 0.82)  # of the maze in such a figure, leaving room for its text
 
 
-def draw_maze(ax: Axes, number: int, palette: dict[str, Any]) -> None:
-    left, top, right, bottom = board(number).bounds
-    outlines = (Path(np.vstack([wall, wall[:1]]), closed=True) for wall in board(number).walls)
+def draw_maze(ax: Axes, maze: Maze, palette: dict[str, Any]) -> None:
+    left, top, right, bottom = board(maze).bounds
+    outlines = (Path(np.vstack([wall, wall[:1]]), closed=True) for wall in board(maze).walls)
     walls = Path.make_compound_path(*outlines)
     ax.add_artist(PathPatch(walls, fc=palette["wall"], ec=palette["edge"], lw=0.9, zorder=0))
     ax.set(xlim=(left - 1, right + 1), ylim=(bottom + 1, top - 1), aspect="equal")
@@ -52,16 +53,20 @@ def _discs(ax: Axes, centres: np.ndarray, diameters: Any, **style: Any) -> Ellip
     return discs
 
 
-def _sprites(replay: "Replay", tick: int, palette: dict[str, Any]) -> list[tuple[Any, str]]:
+def _sprites(replay: "Replay", tick: int, palette: dict[str, Any]) -> list[tuple[Any, Any]]:
     """Polygons and their colours."""
     state = replay.states[tick - 1]
-    shapes, characters = board(state["maze"]), bodies(replay.states[tick - 1 : tick])[0]
-    colours = [palette["characters"][look] for look in looks(characters)]
+    shapes, characters = (
+        board(replay.mazes[state["maze"]]),
+        bodies(replay.states[tick - 1 : tick])[0],
+    )
+    colours = dict(enumerate(palette["characters"]))
+    worn = [colours.get(look) for look in looks(characters)]
     gape = 0.15 + 0.2 * abs(tick % 6 - 3)
     facing = min(characters["last_move"][PACMAN], LEFT) * np.pi / 2 - np.pi / 2
     jaw = facing + np.linspace(gape, 2 * np.pi - gape, 32)
     outline = np.vstack([(0, 0), np.column_stack([np.cos(jaw), np.sin(jaw)])])
-    sprites = [(shapes.nodes[characters["node"][PACMAN]] + RADIUS * outline, colours[PACMAN])]
+    sprites = [(shapes.nodes[characters["node"][PACMAN]] + RADIUS * outline, worn[PACMAN])]
     if state["fruit_time"]:
         centre = shapes.nodes[state["fruit"]["node"]]
         for side in (-1.2, 1.2):
@@ -70,17 +75,19 @@ def _sprites(replay: "Replay", tick: int, palette: dict[str, Any]) -> list[tuple
             sprites += [(centre + stalk, palette["stalk"]), (centre + cherry, palette["fruit"])]
     for number, ghost in enumerate(characters[:GHOSTS]):
         centre = shapes.seats[number] if ghost["lair_time"] else shapes.nodes[ghost["node"]]
-        sprites.append((centre + GHOST_OUTLINE, colours[number]))
+        alpha = 0 if not worn[number] else FAINT if ghost["lair_time"] and not shapes.housed else 1
+        sprites.append((centre + GHOST_OUTLINE, (worn[number] or "none", alpha)))
         for eye in centre + np.array([(-1.1, -0.6), (1.1, -0.6)]):
             gaze = eye + 0.4 * _HEADINGS[ghost["last_move"]]
-            sprites += [(eye + 0.9 * _CIRCLE, "white"), (gaze + 0.45 * _CIRCLE, DARK["wall"])]
+            sprites += [(eye + 0.9 * _CIRCLE, ("white", alpha))]
+            sprites += [(gaze + 0.45 * _CIRCLE, (DARK["wall"], alpha))]
     return sprites
 
 
 def _draw_tick(ax: Axes, replay: "Replay", tick: int, palette: dict[str, Any]) -> list[Any]:
     """Draw what changes from tick to tick, and return those artists."""
     state = replay.states[tick - 1]
-    shapes = board(state["maze"])
+    shapes = board(replay.mazes[state["maze"]])
     left = unpack_pills(state["pills"]).nonzero()[0]
     sizes = np.where(left < shapes.ordinary_pills, 1.1, 3.4)
     polygons, colours = zip(*_sprites(replay, tick, palette), strict=True)
@@ -90,12 +97,12 @@ def _draw_tick(ax: Axes, replay: "Replay", tick: int, palette: dict[str, Any]) -
         _discs(ax, shapes.nodes[shapes.pill_nodes[left]], sizes, color=palette["pill"]),
         ax.add_collection(PolyCollection(polygons, fc=colours, lw=0), autolim=False),
         ax.text(0.01, 1.005, status, **text),
-        ax.text(0.99, 1.005, f"Tick {tick:,}", ha="right", **text),
+        ax.text(0.99, 1.005, f"Tick {state['clock']:,}", ha="right", **text),
     ]
 
 
 def _draw_setting(ax: Axes, replay: "Replay", tick: int, palette: dict[str, Any]) -> None:
-    draw_maze(ax, replay.states["maze"][tick - 1], palette)
+    draw_maze(ax, replay.mazes[replay.states["maze"][tick - 1]], palette)
     text: Any = {"color": palette["text"], "parse_math": False}
     ax.set_title(replay.title, pad=17, size=min(10, 430 / len(replay.title)), weight="bold", **text)
     lines = (textwrap.fill(line, 68) for line in replay.conditions.splitlines())
@@ -127,6 +134,23 @@ def still(
     return ax
 
 
+@styled
+def maze_plan(maze: Maze, *, dark: bool = False, ax: Axes | None = None) -> Axes:
+    shapes, palette = board(maze), DARK if dark else LIGHT
+    left, top, right, bottom = shapes.bounds
+    ax = axes(ax, (4, min(0.3 + 4 * (bottom - top) / (right - left), 8)))
+    draw_maze(ax, maze, palette)
+    sizes = np.where(np.arange(len(shapes.pill_nodes)) < shapes.ordinary_pills, 1.1, 3.4)
+    _discs(ax, shapes.nodes[shapes.pill_nodes], sizes, color=palette["pill"])
+    starts = [*maze.graph.ghost_marks[:GHOSTS], maze.graph.pacman_start]
+    outlines = [GHOST_OUTLINE] * (len(starts) - 1) + [RADIUS * _CIRCLE]
+    colours = [*palette["characters"][: len(starts) - 1], palette["characters"][PACMAN]]
+    bodies = [shapes.nodes[node] + outline for node, outline in zip(starts, outlines, strict=True)]
+    ax.add_collection(PolyCollection(bodies[::-1], fc=colours[::-1], lw=0), autolim=False)
+    ax.set_title(maze.name)
+    return ax
+
+
 def _screen(count: int, dpi: int) -> tuple[FigureCanvasAgg, list[Axes]]:
     """Dark axes side by side, out of pyplot's sight, so safe on any thread."""
     figure = Figure((count * _SIZE[0], _SIZE[1]), dpi, facecolor=DARK["floor"])
@@ -146,6 +170,27 @@ def png(replays: Sequence["Replay"], tick: int) -> bytes:
     return file.getvalue()
 
 
+class Camera:
+    """Frame after frame as RGB arrays. The walls and titles are drawn only when they change."""
+
+    def __init__(self) -> None:
+        self._canvas, (self._ax,) = _screen(1, dpi=100)
+        self._setting: Any = None
+
+    def shoot(self, replay: "Replay", tick: int) -> np.ndarray:
+        canvas, ax = self._canvas, self._ax
+        if self._setting != (setting := (replay.states["maze"][tick - 1], replay.setup)):
+            ax.clear()
+            _draw_setting(ax, replay, tick, DARK)
+            canvas.draw()
+            self._setting, self._background = setting, canvas.copy_from_bbox(canvas.figure.bbox)
+        canvas.restore_region(self._background)
+        for artist in _draw_tick(ax, replay, tick, DARK):
+            ax.draw_artist(artist)
+            artist.remove()
+        return np.asarray(canvas.buffer_rgba())[..., :3].copy()
+
+
 def write_gif(
     replay: "Replay", path: str | PathLike[str], start: int, stop: int | None, step: int | None
 ) -> None:
@@ -157,20 +202,9 @@ def write_gif(
     ticks = range(start, stop + 1, step)
     if len(ticks) > MAX_GIF_FRAMES:
         raise InputError(f"step: {len(ticks):,} frames are over the limit of {MAX_GIF_FRAMES:,}")
-    canvas, (ax,) = _screen(1, dpi=100)
-    frames, maze, colours = [], None, _gif_colours()
-    for tick in ticks:
-        if maze != (maze := replay.states["maze"][tick - 1]):
-            ax.clear()
-            _draw_setting(ax, replay, tick, DARK)
-            canvas.draw()
-            background = canvas.copy_from_bbox(canvas.figure.bbox)
-        canvas.restore_region(background)
-        for artist in _draw_tick(ax, replay, tick, DARK):
-            ax.draw_artist(artist)
-            artist.remove()
-        picture = Image.fromarray(np.asarray(canvas.buffer_rgba())[..., :3])
-        frames.append(picture.quantize(palette=colours, dither=Image.Dither.NONE))
+    camera, colours = Camera(), _gif_colours()
+    pictures = (Image.fromarray(camera.shoot(replay, tick)) for tick in ticks)
+    frames = [picture.quantize(palette=colours, dither=Image.Dither.NONE) for picture in pictures]
     duration = 40 * min(step, 2)  # the game's own 25 ticks a second, or faster
     frames[0].save(path, "GIF", save_all=True, append_images=frames[1:], duration=duration, loop=0)
 
@@ -185,26 +219,32 @@ def _gif_colours() -> Image.Image:
     return image
 
 
+def chosen_maze(maze: MazeLike | int, numbered: Sequence[Maze]) -> Maze:
+    if not isinstance(maze, int | np.integer):
+        return Maze.of(maze)
+    if maze not in range(len(numbered)):
+        raise InputError(f"maze should be from 0 to {len(numbered) - 1}, or a pw.Maze, not {maze}")
+    return numbered[maze]
+
+
 def tile_counts(
-    replays: Iterable["Replay"], what: Literal["visits", "deaths"], maze: int
+    replays: Iterable["Replay"], what: Literal["visits", "deaths"], maze: Maze
 ) -> tuple[np.ndarray, np.ndarray]:
     """The tiles of a maze, as x and y, and Pac-Man's ticks or deaths on each, per game."""
     if what not in ("visits", "deaths"):
         raise unknown("heat map", what, ("visits", "deaths"))
-    if maze not in range(len(standard_mazes())):
-        raise InputError(f"maze should be from 0 to {len(standard_mazes()) - 1}, not {maze!r}")
     nodes = board(maze).nodes[:-1]
     counts, games = np.zeros(len(nodes)), 0
     for games, replay in enumerate(each(replays), 1):  # noqa: B007
         states = replay.states
         if what == "deaths":  # a death puts her back at the start, so look one tick earlier
             states = states[:-1][states["pacman"]["eaten"][1:]]
-        visited = states["pacman"]["node"][states["maze"] == maze]
+        visited = states["pacman"]["node"][
+            np.array([m == maze for m in replay.mazes])[states["maze"]]
+        ]
         counts += np.bincount(visited, minlength=len(nodes))
-    if not games:
-        raise InputError("replays: there are none; a generator can be used only once")
     # Round along the corridor only, since some lie off the tile grid.
-    along = standard_mazes()[maze]["nodes"]["exits"][: len(nodes), None] & [LEVEL, UPRIGHT] != 0
+    along = tables_of((maze,))[0]["nodes"]["exits"][: len(nodes), None] & [LEVEL, UPRIGHT] != 0
     tiles, tile_of = np.unique(
         np.where(along, (nodes + TILE // 2) // TILE * TILE, nodes), axis=0, return_inverse=True
     )
@@ -216,11 +256,15 @@ def maze_heat_map(
     replays: Iterable["Replay"],
     what: Literal["visits", "deaths"] = "visits",
     *,
-    maze: int = 0,
+    maze: MazeLike | int = 0,
     ax: Axes | None = None,
 ) -> Axes:
     """Where in one maze Pac-Man spends her time, or where she dies. Empty tiles stay white."""
-    tiles, counts = tile_counts(replays, what, maze)
+    replays = iter(each(replays))
+    if (first := next(replays, None)) is None:
+        raise InputError("replays: there are none; a generator can be used only once")
+    maze = chosen_maze(maze, first.mazes)
+    tiles, counts = tile_counts(itertools.chain([first], replays), what, maze)
     ax = axes(ax, (4.7, 4.3))
     draw_maze(ax, maze, LIGHT)
     least = counts[counts > 0].min(initial=1)

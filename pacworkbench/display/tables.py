@@ -33,7 +33,7 @@ def label(column: str) -> str:
     if not re.fullmatch(r"[a-z]\w+", column):
         return column
     text = column.replace("_percent", " (%)").replace("_paper", " (paper)").replace("_", " ")
-    return text[0].upper() + text[1:]
+    return (text[0].upper() + text[1:]).replace("Pacman", "Pac-Man")
 
 
 def _markdown(text: str) -> str:

@@ -3,10 +3,10 @@
 import numpy as np
 
 from .jit import compiled
-from .maze import Maze
 from .moves import NEUTRAL, count, nth, onward
 from .state import Game
 from .streams import below
+from .tables import MazeTables
 
 FRUIT_POINTS = 750  # times the level, counted from 1
 FRUIT_TICKS = 375  # 15 seconds
@@ -14,13 +14,13 @@ FRUIT_AFTER_PILLS = 70
 
 
 @compiled
-def update_fruit(game: Game, maze: Maze, reach: int) -> None:
+def update_fruit(game: Game, maze: MazeTables, reach: int) -> None:
     """It moves like an edible ghost with no request. She eats it within `reach` steps."""
     fruit = game.fruit
     if game.fruit_time == 0:
         if not game.fruit_came and maze.pill_count - game.pills_left >= FRUIT_AFTER_PILLS:
             game.fruit_came, game.fruit_time = True, FRUIT_TICKS
-            fruit.node, fruit.last_move = maze.ghost_start, NEUTRAL
+            fruit.node, fruit.last_move = maze.ghost_starts[0], NEUTRAL
         return
     game.fruit_time -= 1
     if game.fruit_time & 1:

@@ -1,9 +1,11 @@
 """Everything the package needs from Numba: helpers, records, classes and cached entry points."""
 
 import dataclasses
+import functools
 import hashlib
 import inspect
 import sys
+import types as python_types
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, get_args
@@ -19,8 +21,9 @@ C = TypeVar("C", bound=type)
 # Compiled code allocates nothing, so it runs without reference counting.
 _OPTIONS = {"error_model": "numpy", "_nrt": False}
 _INLINED = {**_OPTIONS, "forceinline": True, "no_cfunc_wrapper": True}
-# A call may return an array only with reference counting, so Numba inlines properties itself.
-_PROPERTY = {"inline": "always", "jit_options": {"_nrt": True}}
+# A call may return an array only with reference counting, which LLVM then prunes. Numba's own
+# inliner is no way round that: it drops stores such as `view.notepad[0, node] += 1` as dead code.
+_RETURNS_ARRAY = {**_INLINED, "_nrt": True}
 
 
 def compiled(function: F) -> F:
@@ -28,13 +31,61 @@ def compiled(function: F) -> F:
     return extending.register_jitable(**_INLINED)(function)
 
 
-def layout(record: type) -> np.dtype:
-    """The structured dtype of a class whose fields are `Annotated[python type, dtype]`.
+def checked(function: Callable[..., Any]) -> Any:
+    """Compile a user's function: it may allocate, and a bad index or a zero divisor raises."""
+    options = {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return numba.njit(boundscheck=True, error_model="python", _nrt=True, **options)(function)
 
-    Numba passes such a record as one pointer. The class itself is never instantiated.
+
+@dataclasses.dataclass(frozen=True)
+class Scaled:
+    """A length in a record that grows with the scale of its mazes."""
+
+    length: int
+
+    def at(self, scale: int) -> int:
+        return self.length * scale
+
+
+@dataclasses.dataclass(frozen=True)
+class Span:
+    """A field that holds the address and length of a flat array kept elsewhere."""
+
+    element: Any
+
+
+_SPAN_ELEMENTS: dict[str, np.dtype] = {}  # by the name of a span's second field
+
+
+@functools.cache
+def layout(kind: Any, scale: int = 1) -> np.dtype:
+    """The structured dtype of a class whose fields are `Annotated[python type, kind]`.
+
+    A kind is a dtype's name, such a class, a `Span`, or a tuple of a kind and its lengths.
+    Numba passes a record as one pointer. The class itself is never instantiated.
     """
-    fields = inspect.get_annotations(record)
-    return np.dtype([(name, get_args(hint)[1]) for name, hint in fields.items()], align=True)
+    if isinstance(kind, tuple):
+        shape = [n.at(scale) if isinstance(n, Scaled) else n for n in kind[1:]]
+        return np.dtype((layout(kind[0], scale), tuple(shape)))
+    if isinstance(kind, Span):
+        length = f"length_{getattr(kind.element, '__name__', kind.element)}_{scale}"
+        _SPAN_ELEMENTS[length] = layout(kind.element, scale)
+        return np.dtype([("address", "i8"), (length, "i8")], align=True)
+    if isinstance(kind, type):
+        hints = inspect.get_annotations(kind).items()
+        return np.dtype(
+            [(name, layout(get_args(hint)[1], scale)) for name, hint in hints], align=True
+        )
+    return np.dtype(kind)
+
+
+def numba_type(kind: Any, scale: int = 1) -> Any:
+    return numba.from_dtype(layout(kind, scale))
+
+
+def span_of(array: np.ndarray) -> tuple[int, int]:
+    """The value for a `Span` field. The caller keeps the array alive."""
+    return array.__array_interface__["data"][0], len(array)
 
 
 @extending.intrinsic
@@ -47,37 +98,77 @@ def copy_record(typing_context: Any, target: Any, source: Any) -> Any:
     return (types.void(target, source), generate) if target == source else None
 
 
-def span_type(dtype: Any) -> Any:
-    """A flat array as its address and length, for a call that is not inlined.
-
-    That is two arguments, where an array is seven. Make one with `span`; `spanned` undoes it.
-    """
-    return types.Tuple([types.CPointer(numba.from_dtype(np.dtype(dtype))), types.intp])
-
-
-@extending.intrinsic
-def span(typing_context: Any, array: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        held = context.make_array(array)(context, builder, arguments[0])
-        return context.make_tuple(builder, signature.return_type, [held.data, held.nitems])
-
-    return types.Tuple([types.CPointer(array.dtype), types.intp])(array), generate
-
-
 @extending.intrinsic
 def spanned(typing_context: Any, span: Any) -> Any:
-    kind = types.Array(span[0].dtype, 1, "C")
+    """The array that a `Span` field stands for."""
+    kind = types.Array(numba.from_dtype(_SPAN_ELEMENTS[list(span.fields)[1]]), 1, "C")
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        data, length = cgutils.unpack_tuple(builder, arguments[0])
-        size = cgutils.intp_t(context.get_abi_sizeof(context.get_data_type(kind.dtype)))
+        fields = builder.bitcast(arguments[0], cgutils.intp_t.as_pointer())
+        address, length = (builder.load(cgutils.gep(builder, fields, n)) for n in range(2))
+        element = context.get_data_type(kind.dtype)
+        size = cgutils.intp_t(context.get_abi_sizeof(element))
         array = context.make_array(kind)(context, builder)
+        data = builder.inttoptr(address, element.as_pointer())
         context.populate_array(
             array, data=data, shape=[length], strides=[size], itemsize=size, meminfo=None
         )
         return array._getvalue()
 
     return kind(span), generate
+
+
+@extending.intrinsic
+def record_at(typing_context: Any, address: Any, dtype: Any) -> Any:
+    """The record of a constant dtype that lies at an address."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.inttoptr(arguments[0], context.get_value_type(dtype.dtype))
+
+    return dtype.dtype(types.intp, dtype), generate
+
+
+def address_of(entry: Any) -> int:
+    """Where `call_at` finds an entry point."""
+    (result,) = entry.overloads.values()
+    return result.library.get_pointer_to_function(result.fndesc.llvm_func_name)
+
+
+@extending.intrinsic
+def call_at(typing_context: Any, address: Any, record: Any) -> Any:
+    """Call an entry point that takes one record and returns nothing. Its exceptions pass on."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        convention = context.call_conv
+        kind = convention.get_function_type(types.void, [record]).as_pointer()
+        function = builder.inttoptr(arguments[0], kind)
+        status, _ = convention.call_function(builder, function, types.void, [record], arguments[1:])
+        with cgutils.if_unlikely(builder, status.is_error):
+            convention.return_status_propagate(builder, status)
+
+    return types.void(types.intp, record), generate
+
+
+@extending.intrinsic
+def call_python(typing_context: Any, function_id: Any, number: Any) -> Any:
+    """Call a Python function from one whole number to another. Its exceptions pass on."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        python = context.get_python_api(builder)
+        lock = python.gil_ensure()
+        argument = python.long_from_longlong(arguments[1])
+        function = builder.inttoptr(arguments[0], python.pyobj)
+        result = python.call_function_objargs(function, [argument])
+        python.decref(argument)
+        with cgutils.if_unlikely(builder, cgutils.is_null(builder, result)):
+            python.gil_release(lock)
+            context.call_conv.return_exc(builder)
+        value = python.long_as_longlong(result)
+        python.decref(result)
+        python.gil_release(lock)
+        return value
+
+    return types.int64(types.intp, types.int64), generate
 
 
 class _Instance(types.Type):
@@ -89,7 +180,10 @@ class _Instance(types.Type):
 
 
 def compiled_class(cls: C) -> C:
-    """Let compiled code build a dataclass and use its methods and properties, at no cost."""
+    """Let compiled code build a dataclass and use its methods and properties, at no cost.
+
+    A property that returns an array is annotated `Any`.
+    """
     # Numba's structs cannot have private members.
     members = {field.name: f"member_{field.name}" for field in dataclasses.fields(cls)}
     kind: Any = type(f"{cls.__name__}Type", (_Instance,), {"__module__": __name__})
@@ -132,7 +226,9 @@ def compiled_class(cls: C) -> C:
         extending.make_attribute_wrapper(kind, held_as, name)
     for name, member in vars(cls).items():
         if isinstance(member, property):
-            extending.overload_attribute(kind, name, **_PROPERTY)(_always(member.fget))
+            is_array = inspect.get_annotations(member.fget)["return"] is Any  # type: ignore[arg-type]
+            options = _RETURNS_ARRAY if is_array else _INLINED
+            extending.overload_attribute(kind, name, jit_options=options)(_always(member.fget))
         elif inspect.isfunction(member) and not name.startswith("__"):
             extending.overload_method(kind, name, jit_options=_INLINED)(_always(member))
     return cls
@@ -159,30 +255,41 @@ def _source_digest() -> str:
 
 
 # Taken on import: files edited later are not the code that this process would compile.
-_SOURCE_DIGEST = _source_digest()
+SOURCE_DIGEST = _source_digest()
 
 
 class _Announcer(event.Listener):
     """Says that a wait is due to compilation; loading from the cache says nothing."""
 
+    said: set[str] = set()
+
     def __init__(self, what: str) -> None:
-        self.message = f"pacworkbench: compiling {what} (first use only) ...\n"
+        self.what = what
 
     def on_start(self, event: Any) -> None:
-        sys.stderr.write(self.message)
-        self.message = ""
+        if self.what and self.what not in self.said:
+            sys.stderr.write(f"pacworkbench: compiling {self.what} (first use only) ...\n")
+        self.said.add(self.what)
 
     def on_end(self, event: Any) -> None:
         pass
 
 
-def entry_point(function: Any, signature: Any, what: str, home: str) -> Any:
+def entry_point(
+    function: Any, signature: Any, what: str, home: str, variant: object = "", nogil: bool = True
+) -> Any:
     """Compile `function`, or load it from the cache if `home`, its logic's module, is ours.
 
     Numba's cache misses edits to callees in other files. It names its files after the
-    function, so the source digest goes into that name.
+    function, so the source digest goes into that name, with whatever tells variants apart.
     """
-    function.__qualname__ = f"{function.__name__}_{_digest(what.encode())}_{_SOURCE_DIGEST}"
+    key = _digest(f"{what}{variant}{numba.config.BOUNDSCHECK}".encode())
+    function = python_types.FunctionType(
+        function.__code__, function.__globals__, closure=function.__closure__
+    )
+    function.__qualname__ = f"{function.__name__}_{key}_{SOURCE_DIGEST}"
     ours = home.startswith("pacworkbench.")
     with event.install_listener("numba:compile", _Announcer(what)):
-        return numba.njit(signature, cache=ours, nogil=True, **_OPTIONS)(function)
+        return numba.njit(signature, cache=ours, nogil=nogil, no_cfunc_wrapper=True, **_OPTIONS)(
+            function
+        )

@@ -1,74 +1,124 @@
-"""A maze as the tables that the compiled game reads."""
+"""A maze as users handle it: built in, or read from a file."""
 
-from typing import Annotated, Any
+import hashlib
+from collections.abc import Mapping, Sequence
+from functools import cache, cached_property, lru_cache
+from importlib import resources
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-from .jit import compiled, layout
-from .moves import DIRECTIONS, LEVEL, UPRIGHT
+import numpy as np
 
-MAX_NODES = 1408
-MAX_PILLS = 256
-PILL_WORDS = MAX_PILLS // 64
-NO_PILL = -1
-TILE = 4  # steps
+from ..errors import InputError, unknown
+from .graph import Fault, Graph
+from .jit import layout
+from .node_files import is_node_file, read_node_file
+from .tables import MazeTables, fill_tables, scale_for
+from .tile_maps import read_tile_map
 
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
-class Node:
-    x: Annotated[int, "i2"]
-    y: Annotated[int, "i2"]
-    # Where each direction leads; to the node itself where there is a wall.
-    neighbours: Annotated[Any, ("u2", DIRECTIONS)]
-    pill: Annotated[int, "i2"]
-    exits: Annotated[int, "u1"]  # a set of moves
-    junction: Annotated[bool, "?"]
+MAZE_NAMES = ("a", "b", "c", "d", "original")
+MAX_TEXT = 2_000_000  # characters
 
 
 class Maze:
-    """Pills share one numbering: the ordinary ones, then the power pills."""
+    """A tile map or a node file, read. Two mazes are equal if they play alike."""
 
-    node_count: Annotated[int, "i8"]
-    pill_count: Annotated[int, "i8"]  # ordinary pills only
-    power_pill_count: Annotated[int, "i8"]
-    pacman_start: Annotated[int, "u2"]
-    ghost_start: Annotated[int, "u2"]
-    lair: Annotated[int, "u2"]
-    all_pills: Annotated[Any, ("i8", PILL_WORDS)]  # a set of pills
-    pill_nodes: Annotated[Any, ("u2", MAX_PILLS)]
-    nodes: Annotated[Any, (layout(Node), MAX_NODES)]
-    distance: Annotated[Any, ("i2", (MAX_NODES, MAX_NODES))]
-    # For each node: every pill, nearest first, and the set of those in a straight line from it.
-    pills_by_distance: Annotated[Any, ("u2", (MAX_NODES, MAX_PILLS))]
-    pills_in_line: Annotated[Any, ("i8", (MAX_NODES, PILL_WORDS))]
+    def __init__(self, text: str, name: str = "untitled", *, bare: bool = False) -> None:
+        """A `bare` maze, as a scenario's, needs neither pills nor a start for the ghosts."""
+        self.text, self.name = text.removeprefix("\ufeff"), name
+        try:
+            if len(text) > MAX_TEXT:
+                raise Fault(f"the maze is too large: it has over {MAX_TEXT:,} characters")
+            graph = (read_node_file if is_node_file(self.text) else read_tile_map)(self.text)
+            if not bare and not graph.pills + graph.power_pills:
+                raise Fault("the maze has no pills")
+            if not bare and not graph.ghost_marks:
+                raise Fault("the ghosts have no start; mark one with G")
+        except Fault as fault:
+            raise InputError(f"{name}{fault}") from None
+        self.graph: Graph = graph
+        places = (graph.pills, graph.power_pills, graph.pacman_start, graph.ghost_starts)
+        played = repr([graph.points[:-1].tolist(), graph.neighbours.tolist(), *places])
+        self.digest = hashlib.sha256(played.encode()).hexdigest()
+
+    @classmethod
+    def load(cls, path: str | PathLike[str]) -> "Maze":
+        """Read a tile map, a Berkeley layout or one of the Java framework's node files."""
+        with Path(path).open(encoding="utf-8", errors="replace") as file:
+            maze = cls(file.read(MAX_TEXT + 1), str(path))
+        maze.name = Path(path).stem
+        return maze
+
+    @classmethod
+    def of(cls, maze: "MazeLike") -> "Maze":
+        """A maze from itself, a built-in one's name, a file's path, or its `name` and `text`."""
+        if isinstance(maze, Maze):
+            return maze
+        if isinstance(maze, Mapping) and maze.keys() == {"name", "text"}:
+            return cls(str(maze["text"]), str(maze["name"]), bare=True)
+        if isinstance(maze, str) and maze.strip().lower() in MAZE_NAMES:
+            return built_in_mazes()[MAZE_NAMES.index(maze.strip().lower())]
+        if isinstance(maze, str | PathLike) and "\n" not in str(maze) and Path(maze).is_file():
+            return cls.load(maze)
+        raise unknown("maze", maze, [*MAZE_NAMES, "the path of a file", "a pw.Maze"])
+
+    @cached_property
+    def id(self) -> int:
+        """0 to 4 for the built-in mazes; for any other, a larger number that its layout decides."""
+        built_in = built_in_mazes()
+        return built_in.index(self) if self in built_in else int(self.digest[:8], 16) | 1 << 8
+
+    @property
+    def node_count(self) -> int:
+        """With the lair."""
+        return len(self.graph.points)
+
+    @property
+    def pill_count(self) -> int:
+        return len(self.graph.pills)
+
+    @property
+    def power_pill_count(self) -> int:
+        return len(self.graph.power_pills)
+
+    def plot(self, *, dark: bool = False, ax: "Axes | None" = None) -> "Axes":
+        """The maze with its pills, and everyone on their start."""
+        from ..display.stills import maze_plan  # slow to import
+
+        return maze_plan(self, dark=dark, ax=ax)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Maze) and self.digest == other.digest
+
+    def __hash__(self) -> int:
+        return hash(self.digest)
+
+    def __repr__(self) -> str:
+        pills = f"{self.pill_count} pills, {self.power_pill_count} power pills"
+        return f"<Maze {self.name}: {self.node_count:,} nodes, {pills}>"
 
 
-MAZE = layout(Maze)
+MazeLike = Maze | str | PathLike[str] | Mapping[str, str]
 
 
-@compiled
-def has_pill(pills: Any, pill: int) -> bool:
-    return (pills[pill >> 6] >> (pill & 63)) & 1 == 1
+@cache
+def built_in_mazes() -> tuple[Maze, ...]:
+    folder = resources.files(__package__) / "mazes"
+    return tuple(Maze((folder / f"{name}.maze").read_text("utf-8"), name) for name in MAZE_NAMES)
 
 
-@compiled
-def remove_pill(pills: Any, pill: int) -> None:
-    pills[pill >> 6] &= ~(1 << (pill & 63))
+def scale_of(mazes: Sequence[Maze]) -> int:
+    return max(scale_for(m.node_count, m.pill_count + m.power_pill_count) for m in mazes)
 
 
-@compiled
-def manhattan(maze: Maze, a: int, b: int) -> int:
-    return abs(maze.nodes[a].x - maze.nodes[b].x) + abs(maze.nodes[a].y - maze.nodes[b].y)
-
-
-@compiled
-def is_cell(maze: Maze, node: int) -> bool:
-    """Whether a node is a tile's centre, or a turning of a corridor that lies off the grid."""
-    place = maze.nodes[node]
-    return (place.x | place.y) % TILE == 0 or place.exits not in (UPRIGHT, LEVEL)
-
-
-@compiled
-def next_cell(maze: Maze, node: int, move: int) -> int:
-    """The first cell along an exit of `node`."""
-    node = maze.nodes[node].neighbours[move]
-    while not is_cell(maze, node):
-        node = maze.nodes[node].neighbours[move]
-    return node
+@lru_cache(8)
+def tables_of(mazes: tuple[Maze, ...]) -> Any:
+    """An array of `MazeTables` records."""
+    tables = np.zeros(len(mazes), layout(MazeTables, scale_of(mazes)))
+    for record, maze in zip(tables, mazes, strict=True):
+        fill_tables(record, maze.graph, maze.id)
+    return tables

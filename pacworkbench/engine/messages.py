@@ -3,7 +3,7 @@
 from enum import IntEnum
 from typing import Annotated, Any
 
-from .jit import compiled, layout
+from .jit import compiled
 from .moves import GHOSTS
 
 
@@ -23,15 +23,15 @@ _DELIVERIES = 4  # a ring by game clock, longer than any journey
 
 
 class Message:
-    sender: Annotated[int, "u1"]
-    kind: Annotated[int, "u1"]
+    sender: Annotated[int, "i1"]
+    kind: Annotated[int, "i1"]
     value: Annotated[int, "i4"]
     stamp: Annotated[int, "i4"]
 
 
 class Post:
-    counts: Annotated[Any, ("u1", (_DELIVERIES, GHOSTS))]
-    inboxes: Annotated[Any, (layout(Message), (_DELIVERIES, GHOSTS, INBOX_SIZE))]
+    counts: Annotated[Any, ("u1", _DELIVERIES, GHOSTS)]
+    inboxes: Annotated[Any, (Message, _DELIVERIES, GHOSTS, INBOX_SIZE)]
 
 
 @compiled

@@ -27,8 +27,8 @@ CHARACTERS = ("blinky", "pinky", "inky", "sue", "pacman")
 BLINKY, PINKY, INKY, SUE, PACMAN = range(len(CHARACTERS))
 GHOSTS = 4
 
-# Stands for a node, move or time that a character cannot see.
-UNKNOWN = -1
+# Stands for a node that is not known. It is outside any array, where -1 would be the last entry.
+UNKNOWN = -(2**30)
 
 
 @compiled
@@ -43,8 +43,9 @@ def contains(moves: int, move: int) -> bool:
 
 @compiled
 def onward(exits: int, last_move: int) -> int:
-    """The exits that do not reverse `last_move`."""
-    return exits & ~(1 << opposite(last_move))
+    """The exits that do not reverse `last_move`; in a dead end, the way back."""
+    ahead = exits & ~(1 << opposite(last_move))
+    return ahead if ahead else exits & 15
 
 
 @compiled

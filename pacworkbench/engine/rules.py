@@ -3,18 +3,37 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer, model_validator
 
 from ..errors import InputError, Integer, Settings, each, unknown
+from .maze import MAZE_NAMES, Maze, built_in_mazes, scale_of
+from .moves import MOVES, NEUTRAL
 
 Sight = Literal["full", "line", "forward", "radius"]
 SIGHTS = get_args(Sight)
 FULL, LINE, FORWARD, RADIUS = range(len(SIGHTS))
 GAME_TICKS = 24_000
-MazeName = Literal["a", "b", "c", "d", "original"]
-MAZE_NAMES = get_args(MazeName)  # a replay holds the position in this
 MAX_MAZES = 16  # in one cycle
 _ANY_CASE = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
+Ticks = Annotated[Integer, Field(ge=1, lt=2**31)]
+
+
+def _name_or_maze(given: Any) -> Maze | str:
+    if isinstance(given, str) and given in MAZE_NAMES:
+        return given
+    maze = Maze.of(given)
+    return MAZE_NAMES[maze.id] if maze.id < len(MAZE_NAMES) else maze
+
+
+def _stored(maze: Maze | str) -> Any:
+    return {"name": maze.name, "text": maze.text} if isinstance(maze, Maze) else maze
+
+
+class Stance(Settings):
+    """How a character stands on its start when a life or a level begins."""
+
+    last_move: Annotated[Integer, Field(ge=0, lt=MOVES)] = NEUTRAL
+    edible_time: Annotated[Integer, Field(ge=0, le=255)] = 0
 
 
 class Rules(Settings):
@@ -24,13 +43,19 @@ class Rules(Settings):
     ghost_sight: Annotated[Sight, _ANY_CASE] = "line"
     sight_limit: Annotated[Integer, Field(ge=0, lt=2**31)] = 100
     first_maze: Annotated[Integer, Field(ge=0)] = 0  # a position in `mazes`
-    tick_limit: Annotated[Integer, Field(ge=1, lt=2**31)] | None = None
+    tick_limit: Ticks | None = None
     mazes: Annotated[
-        tuple[Annotated[MazeName, _ANY_CASE], ...],
+        tuple[Annotated[Any, AfterValidator(_name_or_maze), PlainSerializer(_stored)], ...],
         Field(min_length=1, max_length=MAX_MAZES),
         BeforeValidator(each),
     ] = ("a", "b", "c", "d")
     fruit: bool = False
+    level_limit: Ticks | None = 4_000
+    random_reversals: bool = True
+    random_start: bool = False
+    pacman_reverses: bool = True  # and can stop at a wall
+    # A scenario's: each character's stance, or None for a ghost that takes no part.
+    opening: Annotated[tuple[Stance | None, ...], Field(min_length=5, max_length=5)] | None = None
 
     def __init__(self, preset: str | None = None, /, **options: Any) -> None:
         """The options, over those of a preset if one is named."""
@@ -45,10 +70,21 @@ class Rules(Settings):
         return self
 
     @property
+    def maze_set(self) -> tuple[Maze, ...]:
+        """What a game's maze number points into: the built-in mazes, or else these rules' own."""
+        if all(isinstance(maze, str) for maze in self.mazes):
+            return built_in_mazes()
+        return tuple(dict.fromkeys(map(Maze.of, self.mazes)))
+
+    @property
     def maze_numbers(self) -> list[int]:
-        """The cycle of mazes from the first level on, as a replay numbers them."""
-        names = self.mazes[self.first_maze :] + self.mazes[: self.first_maze]
-        return [MAZE_NAMES.index(name) for name in names]
+        """The cycle of mazes from the first level on."""
+        known, cycle = self.maze_set, self.mazes[self.first_maze :] + self.mazes[: self.first_maze]
+        return [known.index(Maze.of(maze)) for maze in cycle]
+
+    @property
+    def scale(self) -> int:
+        return scale_of(self.maze_set)
 
     @classmethod
     def of(cls, rules: "RulesLike") -> "Rules":
@@ -71,9 +107,16 @@ class Rules(Settings):
         if {self.pacman_sight, self.ghost_sight} != {"full"}:
             parts.append(f"{self.sight_limit} steps")
         if self.mazes != MAZE_NAMES[:4]:
-            parts.append(f"maze {' '.join(self.mazes)}")
-        if self.fruit:
-            parts.append("fruit")
+            parts.append(f"maze {' '.join(Maze.of(maze).name for maze in self.mazes)}")
+        unusual = {
+            "fruit": self.fruit,
+            "no random reversals": not self.random_reversals,
+            "random start": self.random_start,
+            "she cannot reverse": not self.pacman_reverses,
+            "no level limit": self.level_limit is None,
+            f"levels of {self.level_limit} ticks": self.level_limit not in (None, 4_000),
+        }
+        parts += [words for words, holds in unusual.items() if holds]
         if self.first_maze:
             parts.append(f"from maze {self.first_maze}")
         parts.append(f"at most {self.tick_limit:,} ticks" if self.tick_limit else "no tick limit")
@@ -89,4 +132,13 @@ PRESETS = {
     "cig2018": Rules(sight_limit=50, tick_limit=4001),
     "classic": Rules(pacman_sight="full", ghost_sight="full"),
     "original": Rules(pacman_sight="full", ghost_sight="full", mazes=("original",), fruit=True),
+    "complutense": Rules(
+        pacman_sight="full",
+        ghost_sight="full",
+        tick_limit=4_000,
+        level_limit=None,
+        random_reversals=False,
+        random_start=True,
+        pacman_reverses=False,
+    ),
 }

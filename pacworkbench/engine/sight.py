@@ -6,15 +6,15 @@ from typing import Any
 import numba
 import numpy as np
 
-from .jit import compiled, entry_point, layout
-from .maze import MAX_NODES, MAZE, Maze, manhattan
+from .jit import compiled, entry_point, layout, numba_type
 from .moves import DOWN, LEFT, RIGHT, UP
 from .rules import FULL, LINE, RADIUS, SIGHTS
 from .state import Character
+from .tables import MazeTables, manhattan
 
 
 @compiled
-def visible(maze: Maze, sight: int, limit: int, viewer: Character, node: int) -> bool:
+def visible(maze: MazeTables, sight: int, limit: int, viewer: Character, node: int) -> bool:
     if sight == FULL:
         return True
     if sight == RADIUS:
@@ -31,16 +31,16 @@ def visible(maze: Maze, sight: int, limit: int, viewer: Character, node: int) ->
     return viewer.last_move == (UP if dy < 0 else RIGHT if dx > 0 else DOWN if dy > 0 else LEFT)
 
 
-def _mark_visible(maze: Maze, sight: int, limit: int, viewers: Any, seen: Any) -> None:
+def _mark_visible(maze: MazeTables, sight: int, limit: int, viewers: Any, seen: Any) -> None:
     for row in range(len(viewers)):
         for node in range(maze.node_count):
             seen[row, node] = visible(maze, sight, limit, viewers[row], node)
 
 
 @cache
-def _compiled_marker() -> Any:
-    maze, viewers = numba.from_dtype(MAZE), numba.from_dtype(layout(Character))[::1]
-    signature = numba.void(maze, numba.int64, numba.int64, viewers, numba.bool_[:, ::1])
+def _compiled_marker(maze: np.dtype) -> Any:
+    viewers, seen = numba_type(Character)[::1], numba.bool_[:, ::1]
+    signature = numba.void(numba.from_dtype(maze), numba.int64, numba.int64, viewers, seen)
     return entry_point(_mark_visible, signature, "the sight overlay", __name__)
 
 
@@ -48,6 +48,6 @@ def visible_nodes(maze: Any, sight: str, limit: int, nodes: Any, last_moves: Any
     """For each viewer's node and last move, a row that says which nodes are visible."""
     viewers = np.zeros(len(nodes), layout(Character))
     viewers["node"], viewers["last_move"] = nodes, last_moves
-    seen = np.zeros((len(nodes), MAX_NODES), bool)
-    _compiled_marker()(maze, SIGHTS.index(sight), limit, viewers, seen)
+    seen = np.zeros((len(nodes), len(maze["nodes"])), bool)
+    _compiled_marker(maze.dtype)(maze, SIGHTS.index(sight), limit, viewers, seen)
     return seen

@@ -1,18 +1,16 @@
-"""The state of a game, and of a match: a game with its options and its players' minds."""
+"""The state of a game, and of a match: a game with its players' minds and messages."""
 
 from typing import Annotated, Any
 
-import numpy as np
-
-from .jit import layout
-from .maze import MAX_NODES, PILL_WORDS
 from .messages import Post
-from .moves import CHARACTERS, GHOSTS
+from .moves import CHARACTERS, GHOSTS, NEUTRAL
 from .rules import GAME_TICKS, MAX_MAZES, SIGHTS, Rules
-from .streams import STREAM, Stream
+from .streams import Stream
+from .tables import PILL_WORDS
 
-MEMORY = 8  # integers that a character can remember
-NOTEPAD_ROWS = 5
+MEMORY = 16  # numbers that a character can remember
+NEVER = 255  # a lair time that does not run down
+REAL = 0
 NO_REASON = -1
 ENDINGS = ("playing", "caught", "time_up", "tick_limit")
 PLAYING, CAUGHT, TIME_UP, TICK_LIMIT = range(len(ENDINGS))
@@ -27,10 +25,10 @@ class Character:
 
 
 class Game:
-    stream: Annotated[Stream, STREAM]
+    stream: Annotated[Stream, Stream]
     pills: Annotated[Any, ("i8", PILL_WORDS)]  # the set still there, power pills included
-    pacman: Annotated[Character, layout(Character)]
-    ghosts: Annotated[Any, (layout(Character), GHOSTS)]
+    pacman: Annotated[Character, Character]
+    ghosts: Annotated[Any, (Character, GHOSTS)]
     pill_eaten: Annotated[bool, "?"]  # in the last tick
     power_pill_eaten: Annotated[bool, "?"]
     score: Annotated[int, "i4"]
@@ -45,7 +43,7 @@ class Game:
     extra_life_given: Annotated[bool, "?"]
     multiplier: Annotated[int, "u1"]
     ending: Annotated[int, "u1"]
-    fruit: Annotated[Character, layout(Character)]
+    fruit: Annotated[Character, Character]
     fruit_time: Annotated[int, "u2"]  # 0 while there is none
     fruit_came: Annotated[bool, "?"]  # in this level
     # Totals over the game.
@@ -54,13 +52,10 @@ class Game:
     ghosts_eaten: Annotated[int, "i4"]
 
 
-GAME = layout(Game)
-
-
 class Mind:
     """What belongs to one character's controller."""
 
-    stream: Annotated[Stream, STREAM]
+    stream: Annotated[Stream, Stream]
     memory: Annotated[Any, ("i8", MEMORY)]
     request: Annotated[int, "u1"]
     reason: Annotated[int, "i4"]  # why, as a number that the controller can explain
@@ -73,32 +68,43 @@ class Options:
     ghost_sight: Annotated[int, "u1"]
     sight_limit: Annotated[int, "i4"]
     tick_limit: Annotated[int, "i4"]
+    level_limit: Annotated[int, "i4"]
     fruit: Annotated[bool, "?"]
+    random_reversals: Annotated[bool, "?"]
+    random_start: Annotated[bool, "?"]
+    pacman_reverses: Annotated[bool, "?"]
+    staged: Annotated[bool, "?"]
+    opening: Annotated[Any, (Character, len(CHARACTERS))]  # if staged; their nodes are unused
     maze_count: Annotated[int, "u1"]
     mazes: Annotated[Any, ("u1", MAX_MAZES)]
 
 
-class Match:
-    game: Annotated[Game, GAME]
-    options: Annotated[Options, layout(Options)]
-    minds: Annotated[Any, (layout(Mind), len(CHARACTERS))]
-    post: Annotated[Post, layout(Post)]
-    notepads: Annotated[Any, ("i4", (len(CHARACTERS), NOTEPAD_ROWS, MAX_NODES))]
+_ABSENT = (0, 0, NEVER, NEUTRAL, False)
 
 
-MATCH = layout(Match)
-
-
-def new_matches(rules: Rules) -> Any:
-    """Room for a real match under `rules` and for the one that a controller may imagine."""
-    matches = np.zeros(2, MATCH)
-    matches["options"] = (
+def options_of(rules: Rules) -> tuple[Any, ...]:
+    return (
         SIGHTS.index(rules.pacman_sight),
         SIGHTS.index(rules.ghost_sight),
         rules.sight_limit,
-        rules.tick_limit or GAME_TICKS,
+        min(rules.tick_limit or GAME_TICKS, GAME_TICKS),
+        rules.level_limit or GAME_TICKS,
         rules.fruit,
+        rules.random_reversals,
+        rules.random_start,
+        rules.pacman_reverses,
+        bool(rules.opening),
+        [
+            (0, stance.edible_time, 0, stance.last_move, False) if stance else _ABSENT
+            for stance in rules.opening or [None] * len(CHARACTERS)
+        ],
         len(rules.mazes),
         (rules.maze_numbers * MAX_MAZES)[:MAX_MAZES],
     )
-    return matches
+
+
+class Match:
+    game: Annotated[Game, Game]
+    minds: Annotated[Any, (Mind, len(CHARACTERS))]
+    stamp: Annotated[int, "i8"]  # REAL, or which imagined match this is
+    post: Annotated[Post, Post]

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import numpy as np
 
-from .jit import compiled, layout
+from .jit import compiled
 
 _MULTIPLIER = 0x5DEECE66D
 _MASK = 2**48 - 1
@@ -12,9 +12,6 @@ _MASK = 2**48 - 1
 
 class Stream:
     state: Annotated[int, "i8"]
-
-
-STREAM = layout(Stream)
 
 
 @compiled

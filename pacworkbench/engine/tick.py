@@ -4,19 +4,30 @@ from typing import Any
 
 import numpy as np
 
+from .desk import Desk
 from .fruit import update_fruit
-from .jit import compiled
-from .maze import NO_PILL, PILL_WORDS, Maze, has_pill, remove_pill
+from .jit import compiled, spanned
 from .messages import clear_post, expire
-from .moves import GHOSTS, LEFT, NEUTRAL, PACMAN, UNKNOWN, contains, count, nth, onward, opposite
+from .moves import GHOSTS, LEFT, NEUTRAL, PACMAN, contains, count, nth, onward, opposite
 from .rules import GAME_TICKS
-from .state import CAUGHT, MEMORY, PLAYING, TICK_LIMIT, TIME_UP, Character, Game, Match, Options
+from .state import (
+    CAUGHT,
+    MEMORY,
+    NEVER,
+    PLAYING,
+    TICK_LIMIT,
+    TIME_UP,
+    Character,
+    Game,
+    Match,
+    Options,
+)
 from .streams import below, next_double, seed_stream, split_mix
+from .tables import NO_PILL, MazeTables, flip_pill, has_pill
 
 LIVES = 3
 PILL_POINTS, POWER_PILL_POINTS, GHOST_POINTS, LIFE_POINTS = 10, 50, 200, 800
 EXTRA_LIFE_SCORE = 10_000
-LEVEL_TICKS = 4_000
 MEETING_DISTANCE = 2
 FLASH_TIME = 30  # an edible ghost flashes when it has less time left than this
 REVERSAL_CHANCE = float(np.float32(0.0015))
@@ -29,60 +40,64 @@ EATEN_LAIR_TIMES = (40 * _SHRINK).astype(int)
 
 
 @compiled
-def start(match: Match, mazes: Any, seed: int) -> None:
-    game = match.game
+def start(desk: Desk, seed: int) -> None:
+    match, game = desk.match, desk.match.game
+    desk.seed = seed
+    seed_streams(match, seed)
+    clear_post(match.post)
+    for who in range(len(match.minds)):
+        for slot in range(MEMORY):
+            match.minds[who].memory[slot] = desk.seats[who // PACMAN].first_memory[slot]
+    for notepad in spanned(desk.notepads):
+        for row in range(len(notepad.rows)):
+            for node in range(notepad.rows.shape[1]):
+                notepad.rows[row, node] = 0
     game.score = game.clock = game.level = 0
     game.pills_eaten = game.power_pills_eaten = game.ghosts_eaten = 0
     game.lives, game.extra_life_given = LIVES, False
     game.last_reversal, game.ending = -1, PLAYING
-    game.maze = match.options.mazes[0]
+    game.maze = desk.options.mazes[0]
     _clear_events(game)
-    _start_level(game, mazes[game.maze])
-    restart_minds(match, seed)
+    _start_level(game, spanned(desk.mazes)[game.maze], desk.options)
 
 
 @compiled
-def restart_minds(match: Match, seed: int) -> None:
-    """Seed every stream, and wipe memories and messages."""
+def seed_streams(match: Match, seed: int) -> None:
     seed_stream(match.game.stream, seed)
-    clear_post(match.post)
     for who in range(len(match.minds)):
-        mind = match.minds[who]
-        seed_stream(mind.stream, split_mix(seed, 0 if who == PACMAN else who + 1))
-        for slot in range(MEMORY):
-            mind.memory[slot] = UNKNOWN
+        seed_stream(match.minds[who].stream, split_mix(seed, 0 if who == PACMAN else who + 1))
 
 
 @compiled
-def tick(match: Match, mazes: Any) -> None:
-    """Advance the game on the requests in the players' minds."""
-    game = match.game
+def tick(desk: Desk, match: Match) -> None:
+    """Advance a match, real or imagined, on the requests in its players' minds."""
+    game, options, mazes = match.game, desk.options, spanned(desk.mazes)
     maze = mazes[game.maze]
     expire(match.post, game.clock)
     _clear_events(game)
-    _move_pacman(game.pacman, maze, match.minds[PACMAN].request)
+    _move_pacman(game.pacman, maze, options, match.minds[PACMAN].request)
     _eat(game, maze)
-    if not _reverse_ghosts(game, maze):
+    if not _reverse_ghosts(game, maze, options):
         for number in range(GHOSTS):
             _move_ghost(game, maze, game.ghosts[number], match.minds[number].request)
-    if match.options.fruit:
+    if options.fruit:
         update_fruit(game, maze, MEETING_DISTANCE)
-    _meet(game, maze)
+    _meet(game, maze, options)
     _leave_lair(game, maze)
     if game.score >= EXTRA_LIFE_SCORE and not game.extra_life_given:
         game.extra_life_given = True
         game.lives += 1
-    _advance_clocks(game, mazes, match.options)
+    _advance_clocks(game, mazes, options)
 
 
 @compiled
-def needs_move(ghost: Character, maze: Maze) -> bool:
-    leaving_lair = (ghost.node == maze.ghost_start) & (ghost.last_move == NEUTRAL)
+def needs_move(ghost: Character, maze: MazeTables) -> bool:
+    leaving_lair = (ghost.lair_time == 0) & (ghost.last_move == NEUTRAL)
     return (maze.nodes[ghost.node].junction | leaving_lair) & _steps_now(ghost)
 
 
 @compiled
-def send_to_lair(ghost: Character, maze: Maze, time: int) -> None:
+def send_to_lair(ghost: Character, maze: MazeTables, time: int) -> None:
     ghost.node, ghost.last_move = maze.lair, NEUTRAL
     ghost.edible_time, ghost.lair_time = 0, time
 
@@ -95,24 +110,33 @@ def _clear_events(game: Game) -> None:
 
 
 @compiled
-def _start_level(game: Game, maze: Maze) -> None:
-    for word in range(PILL_WORDS):
+def _start_level(game: Game, maze: MazeTables, options: Options) -> None:
+    for word in range(len(game.pills)):
         game.pills[word] = maze.all_pills[word]
     game.pills_left, game.power_pills_left = maze.pill_count, maze.power_pill_count
     game.level_clock, game.fruit_time, game.fruit_came = 0, 0, False
-    _place_characters(game, maze)
+    _place_characters(game, maze, options)
 
 
 @compiled
-def _place_characters(game: Game, maze: Maze) -> None:
+def _place_characters(game: Game, maze: MazeTables, options: Options) -> None:
     game.pacman.node, game.pacman.last_move = maze.pacman_start, LEFT
+    if options.random_start:
+        game.pacman.node = below(game.stream, maze.node_count - 1)
     game.multiplier = 1
     for number in range(GHOSTS):
         send_to_lair(game.ghosts[number], maze, LAIR_TIMES[game.level % 6, number])
+    if options.staged:
+        game.pacman.last_move = options.opening[PACMAN].last_move
+        for number in range(GHOSTS):
+            ghost, stance = game.ghosts[number], options.opening[number]
+            ghost.node = maze.lair if stance.lair_time else maze.ghost_starts[number]
+            ghost.last_move, ghost.lair_time = stance.last_move, stance.lair_time
+            ghost.edible_time = stance.edible_time
 
 
 @compiled
-def _step(character: Character, maze: Maze, move: int) -> None:
+def _step(character: Character, maze: MazeTables, move: int) -> None:
     character.node = maze.nodes[character.node].neighbours[move]
     character.last_move = move
 
@@ -124,21 +148,30 @@ def _steps_now(ghost: Character) -> bool:
 
 
 @compiled
-def _move_pacman(pacman: Character, maze: Maze, request: int) -> None:
+def pacman_moves(pacman: Character, maze: MazeTables, options: Options) -> int:
+    """The set of her legal moves."""
     exits = maze.nodes[pacman.node].exits
-    move = request if contains(exits, request) else pacman.last_move
-    if contains(exits, move):
-        _step(pacman, maze, move)
-    else:
-        pacman.last_move = NEUTRAL
+    return exits & 15 if options.pacman_reverses else onward(exits, pacman.last_move)
 
 
 @compiled
-def _eat(game: Game, maze: Maze) -> None:
+def _move_pacman(pacman: Character, maze: MazeTables, options: Options, request: int) -> None:
+    legal = pacman_moves(pacman, maze, options)
+    move = request if contains(legal, request) else pacman.last_move
+    if contains(legal, move):
+        _step(pacman, maze, move)
+    elif options.pacman_reverses:
+        pacman.last_move = NEUTRAL
+    else:
+        _step(pacman, maze, nth(legal, 0))
+
+
+@compiled
+def _eat(game: Game, maze: MazeTables) -> None:
     pill = maze.nodes[game.pacman.node].pill
     if pill == NO_PILL or not has_pill(game.pills, pill):
         return
-    remove_pill(game.pills, pill)
+    flip_pill(game.pills, pill)
     if pill < maze.pill_count:
         game.score += PILL_POINTS
         game.pill_eaten = True
@@ -156,8 +189,9 @@ def _eat(game: Game, maze: Maze) -> None:
 
 
 @compiled
-def _reverse_ghosts(game: Game, maze: Maze) -> bool:
-    if next_double(game.stream) >= REVERSAL_CHANCE and not game.power_pill_eaten:
+def _reverse_ghosts(game: Game, maze: MazeTables, options: Options) -> bool:
+    by_chance = options.random_reversals and next_double(game.stream) < REVERSAL_CHANCE
+    if not by_chance and not game.power_pill_eaten:
         return False
     any_turned = False
     for number in range(GHOSTS):
@@ -170,7 +204,7 @@ def _reverse_ghosts(game: Game, maze: Maze) -> bool:
 
 
 @compiled
-def _move_ghost(game: Game, maze: Maze, ghost: Character, request: int) -> None:
+def _move_ghost(game: Game, maze: MazeTables, ghost: Character, request: int) -> None:
     if ghost.lair_time > 0 or not _steps_now(ghost):
         return
     legal = onward(maze.nodes[ghost.node].exits, ghost.last_move)
@@ -181,13 +215,13 @@ def _move_ghost(game: Game, maze: Maze, ghost: Character, request: int) -> None:
 
 
 @compiled
-def _meet(game: Game, maze: Maze) -> None:
+def _meet(game: Game, maze: MazeTables, options: Options) -> None:
     for number in range(GHOSTS):
         ghost = game.ghosts[number]
-        if not 0 <= maze.distance[game.pacman.node, ghost.node] <= MEETING_DISTANCE:
+        if maze.distance[game.pacman.node, ghost.node] > MEETING_DISTANCE:
             continue
         if ghost.edible_time == 0:
-            _lose_life(game, maze)
+            _lose_life(game, maze, options)
             return
         game.score += GHOST_POINTS * game.multiplier
         game.multiplier *= 2
@@ -200,34 +234,36 @@ def _meet(game: Game, maze: Maze) -> None:
 
 
 @compiled
-def _lose_life(game: Game, maze: Maze) -> None:
+def _lose_life(game: Game, maze: MazeTables, options: Options) -> None:
     game.pacman.eaten = True
     game.lives -= 1
     if game.lives == 0:
         game.ending = CAUGHT
     else:
-        _place_characters(game, maze)
+        _place_characters(game, maze, options)
 
 
 @compiled
-def _leave_lair(game: Game, maze: Maze) -> None:
+def _leave_lair(game: Game, maze: MazeTables) -> None:
     for number in range(GHOSTS):
         ghost = game.ghosts[number]
-        if ghost.lair_time > 0:
+        if 0 < ghost.lair_time < NEVER:
             ghost.lair_time -= 1
             if ghost.lair_time == 0:
-                ghost.node = maze.ghost_start
+                ghost.node = maze.ghost_starts[number]
 
 
 @compiled
 def _advance_clocks(game: Game, mazes: Any, options: Options) -> None:
     game.clock += 1
     game.level_clock += 1
+    ate = game.pill_eaten | game.power_pill_eaten
+    cleared = ate & (game.pills_left + game.power_pills_left == 0)
     if game.clock >= GAME_TICKS:
         game.score += LIFE_POINTS * game.lives
-    elif game.pills_left + game.power_pills_left == 0 or game.level_clock >= LEVEL_TICKS:
+    elif cleared or game.level_clock >= options.level_limit:
         game.level += 1
         game.maze = options.mazes[game.level % options.maze_count]
-        _start_level(game, mazes[game.maze])
-    if game.clock >= min(options.tick_limit, GAME_TICKS) and game.ending == PLAYING:
+        _start_level(game, mazes[game.maze], options)
+    if game.clock >= options.tick_limit and game.ending == PLAYING:
         game.ending = TIME_UP if game.clock >= GAME_TICKS else TICK_LIMIT

@@ -1,84 +1,113 @@
 """A controller's only window on the game: what one character can know."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
-from . import messages, moves, streams
-from .jit import compiled, compiled_class, copy_record
-from .maze import PILL_WORDS, Maze, has_pill, remove_pill
-from .messages import EVERYONE
-from .moves import DIRECTIONS, GHOSTS, NEUTRAL, PACMAN, UNKNOWN
-from .rules import FORWARD, LINE
+import numpy as np
+
+from . import futures, messages, moves, streams
+from .desk import Desk
+from .jit import compiled, compiled_class, spanned
+from .messages import DELAYS, EVERYONE
+from .moves import BLINKY, DIRECTIONS, GHOSTS, INKY, MOVES, PACMAN, PINKY, SUE, UNKNOWN
+from .rules import FORWARD, FULL, LINE
 from .sight import visible
-from .state import NO_REASON, Character, Match
+from .sighting import Sighting
+from .state import NEVER, PLAYING, REAL, Character, Game, Match
 from .streams import Stream
-from .tick import needs_move, restart_minds, send_to_lair
+from .tables import NO_PILL, MazeTables, best_move, flip_pill, has_pill
+from .tick import needs_move, pacman_moves, send_to_lair
 
-_LONGEST_LAIR_TIME = 255
-
-
-class Sighting(NamedTuple):
-    """Another character. Unless `visible`, every other field is UNKNOWN."""
-
-    visible: bool
-    node: int
-    last_move: int
-    edible_time: int
-    lair_time: int
+MOVE_LISTS = np.array([[moves.nth(some, n) for n in range(DIRECTIONS)] for some in range(16)])
+_NOW = -1  # a message's stamp, unless one is given
 
 
 @compiled_class
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class View:
-    """Controllers use the public names, which never give away what is out of sight."""
+    """Controllers use the public names, which never give away what is out of sight.
+
+    Whatever takes a node, a move or a character checks it. docs/controllers.md lists them all.
+    """
 
     me: int  # BLINKY, PINKY, INKY, SUE or PACMAN
-    maze: Maze
-    mazes: Any
     genes: Any
-    data: Any  # bytes, for a controller that needs more than a few numbers
+    memory: Any  # kept from tick to tick
+    _desk: Desk
     _match: Match
-    _imagined: Match
-    _body: Character
+    _stamp: int  # which match that was when the view was made
+    _maze: MazeTables
     _stream: Stream
     _sight: int
+
+    @property
+    def _current(self) -> Match:
+        if self._stamp != REAL and self._stamp != self._match.stamp:
+            raise ValueError("this imagined game has expired: only the latest 1,000 are kept")
+        return self._match
+
+    @property
+    def _game(self) -> Game:
+        return self._current.game
+
+    def _body_of(self, who: int) -> Character:
+        return _body(self._game, who)
+
+    def _checked(self, node: int) -> int:
+        if node == UNKNOWN:
+            raise ValueError("this node is pw.UNKNOWN: test for that before you use it")
+        if not 0 <= node < self.maze.node_count:
+            raise ValueError("this number is not a node of the maze")
+        return node
 
     # This character
 
     @property
     def node(self) -> int:
-        return self._body.node
+        return _whole(self._body_of(self.me).node)
 
     @property
     def last_move(self) -> int:
-        return self._body.last_move
+        return _whole(self._body_of(self.me).last_move)
 
     @property
     def edible_time(self) -> int:
-        return self._body.edible_time
+        return _whole(self._body_of(self.me).edible_time)
+
+    @property
+    def lair_time(self) -> int:
+        return _whole(self._body_of(self.me).lair_time)
 
     @property
     def needs_move(self) -> bool:
-        return self.me == PACMAN or needs_move(self._body, self.maze)
+        return self.me == PACMAN or needs_move(self._body_of(self.me), self.maze)
 
     @property
     def exits(self) -> int:
-        """The set of moves that lead to a neighbour."""
-        return self.maze.nodes[self.node].exits
+        """The moves that lead to a neighbour, as bits."""
+        return _whole(self.maze.nodes[self._body_of(self.me).node].exits)
 
     @property
-    def legal_moves(self) -> int:
-        return self.exits if self.me == PACMAN else moves.onward(self.exits, self.last_move)
+    def legal_set(self) -> int:
+        """`legal_moves` as bits."""
+        if self.me == PACMAN:
+            return pacman_moves(self._game.pacman, self.maze, self._desk.options)
+        return moves.onward(self.exits, self.last_move)
 
     @property
-    def memory(self) -> Any:
-        """Integers kept from tick to tick, all UNKNOWN when a game starts."""
-        return self._match.minds[self.me].memory
+    def legal_moves(self) -> Any:
+        legal = self.legal_set
+        return MOVE_LISTS[legal, : moves.count(legal)]
+
+    @property
+    def data(self) -> Any:
+        """Bytes, for a controller that needs more than a few numbers."""
+        return spanned(self._desk.seats[self.me // PACMAN].data)
 
     @property
     def notepad(self) -> Any:
-        """Rows of integers to work in, one for each node. Nothing clears it between games."""
-        return self._match.notepads[self.me]
+        """Rows with an integer for each node, all 0 when a game starts."""
+        return spanned(self._desk.notepads)[self.me].rows
 
     def explain(self, reason: int) -> None:
         """Record why this move was chosen; a replay keeps the number."""
@@ -88,146 +117,206 @@ class View:
 
     @property
     def score(self) -> int:
-        return self._match.game.score
+        return _whole(self._game.score)
 
     @property
     def lives(self) -> int:
-        return self._match.game.lives
+        return _whole(self._game.lives)
 
     @property
     def level(self) -> int:
-        return self._match.game.level
-
-    @property
-    def maze_number(self) -> int:
-        return self._match.game.maze
+        return _whole(self._game.level)
 
     @property
     def clock(self) -> int:
-        return self._match.game.clock
+        return _whole(self._game.clock)
 
     @property
     def level_clock(self) -> int:
-        return self._match.game.level_clock
+        return _whole(self._game.level_clock)
 
     @property
     def pills_left(self) -> int:
-        return self._match.game.pills_left
+        return _whole(self._game.pills_left)
 
     @property
     def power_pills_left(self) -> int:
-        return self._match.game.power_pills_left
+        return _whole(self._game.power_pills_left)
 
     def was_eaten(self, who: int) -> bool:
-        game = self._match.game
-        return game.pacman.eaten if who == PACMAN else game.ghosts[who].eaten
+        return self._body_of(_character(who)).eaten
 
     @property
     def pill_was_eaten(self) -> bool:
-        return self._match.game.pill_eaten
+        return self._game.pill_eaten
 
     @property
     def power_pill_was_eaten(self) -> bool:
-        return self._match.game.power_pill_eaten
+        return self._game.power_pill_eaten
+
+    @property
+    def over(self) -> bool:
+        return self._game.ending != PLAYING
+
+    # The maze
+
+    @property
+    def maze(self) -> MazeTables:
+        return self._maze if self._stamp == REAL else spanned(self._desk.mazes)[self._game.maze]
+
+    @property
+    def node_count(self) -> int:
+        return self.maze.node_count
+
+    @property
+    def pill_count(self) -> int:
+        return self.maze.pill_count
+
+    @property
+    def power_pill_count(self) -> int:
+        return self.maze.power_pill_count
+
+    def pill_node(self, number: int) -> int:
+        if not 0 <= number < self.maze.pill_count:
+            raise IndexError("a pill's number is from 0 to view.pill_count - 1")
+        return _whole(self.maze.pill_nodes[number])
+
+    def power_pill_node(self, number: int) -> int:
+        if not 0 <= number < self.maze.power_pill_count:
+            raise IndexError("a power pill's number is from 0 to view.power_pill_count - 1")
+        return _whole(self.maze.pill_nodes[self.maze.pill_count + number])
+
+    def position(self, node: int) -> tuple[int, int]:
+        place = self.maze.nodes[self._checked(node)]
+        return _whole(place.x), _whole(place.y)
+
+    def is_junction(self, node: int) -> bool:
+        return self.maze.nodes[self._checked(node)].junction
+
+    def neighbour(self, node: int, move: int) -> int:
+        """Where a move leads; to the node itself if there is a wall."""
+        place = self.maze.nodes[self._checked(node)]
+        return _whole(place.neighbours[valid(move)]) if valid(move) < DIRECTIONS else node
+
+    def distance(self, node: int, other: int) -> int:
+        return _whole(self.maze.distance[self._checked(node), self._checked(other)])
+
+    def distance_to(self, node: int) -> int:
+        return _whole(self.maze.distance[self.node, self._checked(node)])
+
+    def towards(self, node: int) -> int:
+        """The legal move that ends nearest to `node`."""
+        return best_move(self.maze, self.node, self.legal_set, self._checked(node), 1)
+
+    def away_from(self, node: int) -> int:
+        """The legal move that ends furthest from `node`."""
+        return best_move(self.maze, self.node, self.legal_set, self._checked(node), -1)
 
     # Sight
 
     def sees(self, node: int) -> bool:
-        return visible(self.maze, self._sight, self._match.options.sight_limit, self._body, node)
+        return self._sees(self._checked(node))
+
+    def _sees(self, node: int) -> bool:
+        limit = self._desk.options.sight_limit
+        return visible(self.maze, self._sight, limit, self._body_of(self.me), node)
+
+    def _look_at(self, who: int) -> tuple[bool, int, int, int, int]:
+        body = self._body_of(who)
+        if not self._sees(body.node):
+            return False, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN
+        edible_time, lair_time = _whole(body.edible_time), _whole(body.lair_time)
+        return True, _whole(body.node), _whole(body.last_move), edible_time, lair_time
 
     @property
     def pacman(self) -> Sighting:
-        return self._look_at(self._match.game.pacman)
+        return Sighting(*self._look_at(PACMAN))
 
     def ghost(self, number: int) -> Sighting:
-        return self._look_at(self._match.game.ghosts[number])
+        if not 0 <= number < GHOSTS:
+            raise IndexError("a ghost's number is from 0 to 3")
+        return Sighting(*self._look_at(number))
 
-    def _look_at(self, other: Character) -> Sighting:
-        seen = self.sees(other.node)
-        hide = 0 if seen else UNKNOWN  # all bits set
-        return Sighting(
-            seen,
-            other.node | hide,
-            other.last_move | hide,
-            other.edible_time | hide,
-            other.lair_time | hide,
-        )
+    @property
+    def ghosts(self) -> "tuple[Sighting, ...]":
+        return self.ghost(BLINKY), self.ghost(PINKY), self.ghost(INKY), self.ghost(SUE)
 
     @property
     def fruit(self) -> int:
         """The fruit's node; UNKNOWN if there is none in sight."""
-        game = self._match.game
-        return game.fruit.node if game.fruit_time and self.sees(game.fruit.node) else UNKNOWN
+        game = self._game
+        return (
+            _whole(game.fruit.node) if game.fruit_time and self._sees(game.fruit.node) else UNKNOWN
+        )
 
-    def sees_pill(self, pill: int) -> bool:
-        """Whether a pill, in the maze's numbering, is both visible and still there."""
-        return has_pill(self._match.game.pills, pill) and self.sees(self.maze.pill_nodes[pill])
+    def sees_pill(self, node: int) -> bool:
+        """Whether a node is in sight and has a pill of either kind."""
+        pill = self.maze.nodes[self._checked(node)].pill
+        return pill != NO_PILL and self.sees_pill_number(pill)
 
-    def sees_power_pill(self, number: int) -> bool:
-        return self.sees_pill(self.maze.pill_count + number)
+    def sees_pill_number(self, pill: int) -> bool:
+        """As `sees_pill`, in the tables' numbering."""
+        if not 0 <= pill < self.maze.pill_count + self.maze.power_pill_count:
+            raise IndexError("there is no pill with this number")
+        return has_pill(self._game.pills, pill) and self._sees(self.maze.pill_nodes[pill])
 
-    def power_pill_node(self, number: int) -> int:
-        return self.maze.pill_nodes[self.maze.pill_count + number]
-
-    def nearest_pill(self, power_pills: bool) -> int:
-        """The node of the nearest visible pill, with or without the power pills; or UNKNOWN."""
-        maze, pills = self.maze, self._match.game.pills
+    def nearest_pill(self, power_pills: bool = True) -> int:
+        """The node of the nearest pill in sight, with or without the power pills; or UNKNOWN."""
+        maze, pills, node = self.maze, self._game.pills, self._body_of(self.me).node
         if self._sight in (LINE, FORWARD):
             in_line = 0
-            for word in range(PILL_WORDS):
-                in_line |= maze.pills_in_line[self.node, word] & pills[word]
+            for word in range(len(pills)):
+                in_line |= maze.pills_in_line[node, word] & pills[word]
             if in_line == 0:
                 return UNKNOWN
         for rank in range(maze.pill_count + maze.power_pill_count):
-            pill = maze.pills_by_distance[self.node, rank]
-            if self.sees_pill(pill) and (power_pills or pill < maze.pill_count):
-                return maze.pill_nodes[pill]
+            pill = maze.pills_by_distance[node, rank]
+            if has_pill(pills, pill) and self._sees(maze.pill_nodes[pill]):  # noqa: SIM102
+                if power_pills or pill < maze.pill_count:
+                    return _whole(maze.pill_nodes[pill])
         return UNKNOWN
 
-    # Paths
-
-    def distance_to(self, node: int) -> int:
-        return self.maze.distance[self.node, node]
-
-    def towards(self, node: int) -> int:
-        """The legal move that ends nearest to `node`; the first if `node` is UNKNOWN."""
-        return self._best_move(node, 1)
-
-    def away_from(self, node: int) -> int:
-        """The legal move that ends furthest from `node`; the first if `node` is UNKNOWN."""
-        return self._best_move(node, -1)
-
-    def _best_move(self, target: int, sign: int) -> int:
-        legal = self.legal_moves
-        if target == UNKNOWN:
-            return moves.nth(legal, 0)
-        # The move sits in a rank's low bits, so the least rank also breaks ties.
-        best = 2**30 + NEUTRAL
-        for move in range(DIRECTIONS):
-            distance = self.maze.distance[target, self.maze.nodes[self.node].neighbours[move]]
-            wall = (~legal >> move & 1) << 31
-            best = min(best, wall + 8 * sign * distance + move)
-        return best & 7
+    def nearest_power_pill(self) -> int:
+        """The node of the nearest power pill in sight, or UNKNOWN."""
+        nearest = UNKNOWN
+        for number in range(self.maze.power_pill_count):
+            node = self.power_pill_node(number)
+            if self.sees_pill(node) and (
+                nearest == UNKNOWN or self.distance_to(node) < self.distance_to(nearest)
+            ):
+                nearest = node
+        return nearest
 
     # Chance
+
+    def random(self) -> float:
+        return streams.next_float(self._stream)
 
     def chance(self, probability: float) -> bool:
         return streams.next_float(self._stream) < probability
 
     def below(self, bound: int) -> int:
+        if not 0 < bound < 2**31:
+            raise ValueError("below(bound) needs a bound from 1 to 2**31 - 1")
         return streams.below(self._stream, bound)
 
     def random_onward(self) -> int:
-        """A random move that leads to a neighbour without turning back."""
+        """A random move that leads to a neighbour, and turns back only in a dead end."""
         options = moves.onward(self.exits, self.last_move)
-        return moves.nth(options, self.below(moves.count(options)))
+        return moves.nth(options, streams.below(self._stream, moves.count(options)))
 
     # Messages
 
-    def send(self, kind: int, value: int, stamp: int, recipient: int = EVERYONE) -> None:
+    def send(self, kind: int, value: int, stamp: int = _NOW, recipient: int = EVERYONE) -> None:
+        """The stamp is the clock, unless another is given."""
         if self.me == PACMAN:
             raise ValueError("only ghosts can send messages")
-        messages.send(self._match.post, self.clock, self.me, recipient, kind, value, stamp)
+        if not (0 <= kind < len(DELAYS) and EVERYONE <= recipient < GHOSTS):
+            raise ValueError("a message needs a pw.MessageKind, and its recipient is from 0 to 3")
+        if not (-(2**31) <= value < 2**31 and -(2**31) <= stamp < 2**31):
+            raise ValueError("a message's value and stamp should fit 32 bits")
+        stamp = self.clock if stamp == _NOW else stamp
+        messages.send(self._match.post, self.clock, self.me, recipient, kind + 0, value, stamp)
 
     @property
     def inbox(self) -> Any:
@@ -239,63 +328,120 @@ class View:
 
     # Look-ahead
 
-    def imagine(self) -> Match:
-        """A fresh copy of the match with only what is visible, and streams of its own.
+    def imagine(self, pacman: int = UNKNOWN) -> "View":
+        """A game to play ahead in, made of what is in sight, and seen in full.
 
-        Unseen ghosts wait in the lair. The copy lasts until the next call.
+        Unseen ghosts stay in the lair. A ghost that cannot see Pac-Man says where to put her.
         """
-        if not self.pacman.visible:
-            raise ValueError("a ghost cannot imagine a match without seeing Pac-Man")
-        copy = self._imagined
-        copy_record(copy.game, self._match.game)
-        copy.game.multiplier, copy.game.last_reversal = 1, -1
+        return self._in_future(self._imagine(pacman))
+
+    def _imagine(self, pacman: int) -> int:
+        seen = self._sees(self._game.pacman.node)
+        if not seen and pacman == UNKNOWN:
+            raise ValueError("Pac-Man is out of sight: say where to put her, as imagine(node)")
+        future, maze = futures.branch(self._desk, self._match, self._stream), self.maze
+        game = future.game
+        game.multiplier, game.last_reversal = 1, -1
+        if not seen:
+            game.pacman.node, game.pacman.last_move = self._outside(pacman), moves.NEUTRAL
         if self.fruit == UNKNOWN:
-            copy.game.fruit_time, copy.game.fruit_came = 0, True
-        restart_minds(copy, streams.bits(self._stream, 48))
+            game.fruit_time, game.fruit_came = 0, True
         for number in range(GHOSTS):
-            if not self.ghost(number).visible:
-                send_to_lair(copy.game.ghosts[number], self.maze, _LONGEST_LAIR_TIME)
-        for pill in range(self.maze.pill_count + self.maze.power_pill_count):
-            if not self.sees_pill(pill):
-                remove_pill(copy.game.pills, pill)
-        return copy
+            if not self._sees(game.ghosts[number].node):
+                send_to_lair(game.ghosts[number], maze, NEVER)
+        for pill in range(0 if self._sight == FULL else maze.pill_count + maze.power_pill_count):
+            if has_pill(game.pills, pill) and not self._sees(maze.pill_nodes[pill]):
+                flip_pill(game.pills, pill)
+        return future.stamp
+
+    def _in_future(self, stamp: int) -> "View":
+        """Its genes, memory, notepad and random stream are still this character's own."""
+        desk, match = self._desk, futures.match_of(self._desk, stamp)
+        return View(
+            self.me, self.genes, self.memory, desk, match, stamp, self._maze, self._stream, FULL
+        )
+
+    @property
+    def _future(self) -> Match:
+        if self._stamp == REAL:
+            raise ValueError("only an imagined game can do this: start from view.imagine()")
+        return self._current
+
+    def _outside(self, node: int) -> int:
+        if self._checked(node) == self.maze.lair:
+            raise ValueError("nobody can be put in the lair")
+        return node
+
+    def copy(self) -> "View":
+        """Another imagined game, in which chance takes its own course."""
+        return self._in_future(self._copy())
+
+    def _copy(self) -> int:
+        return futures.branch(self._desk, self._future, self._stream).stamp
+
+    def step(self, move: int) -> None:
+        """Play a tick. Unless requested, hunters chase, edible ghosts flee and she carries on."""
+        self.request(self.me, move)
+        futures.advance(self._desk, self._future)
+
+    def request(self, who: int, move: int) -> None:
+        """Choose another character's move for the next step."""
+        self._future.minds[_character(who)].request = valid(move)
+
+    def place(
+        self, who: int, node: int, last_move: int = moves.NEUTRAL, edible_time: int = 0
+    ) -> None:
+        """Put a character where it is believed to be."""
+        if not 0 <= edible_time <= (0 if who == PACMAN else NEVER):
+            raise ValueError("only a ghost has an edible time, from 0 to 255")
+        body = _body(self._future.game, _character(who))
+        body.node, body.last_move = self._outside(node), valid(last_move)
+        body.edible_time, body.lair_time = edible_time, 0
+
+    def put_pill(self, node: int) -> None:
+        """Put back a pill that is believed to be still there."""
+        pill, pills = self.maze.nodes[self._checked(node)].pill, self._future.game.pills
+        if pill == NO_PILL:
+            raise ValueError("the maze has no pill at this node")
+        if not has_pill(pills, pill):
+            flip_pill(pills, pill)
 
 
 @compiled
-def pacman_view(match: Match, imagined: Match, mazes: Any, genes: Any, data: Any) -> View:
-    game, mind = match.game, match.minds[PACMAN]
-    mind.reason = NO_REASON
-    sight = match.options.pacman_sight
-    return View(
-        PACMAN,
-        mazes[game.maze],
-        mazes,
-        genes,
-        data,
-        match,
-        imagined,
-        game.pacman,
-        mind.stream,
-        sight,
-    )
+def _whole(value: int) -> int:
+    """Numba's arithmetic on unsigned numbers wraps round, so controllers get signed ones."""
+    return np.int64(value)  # type: ignore[return-value]
 
 
 @compiled
-def ghost_view(
-    match: Match, imagined: Match, mazes: Any, genes: Any, data: Any, ghost: int, stream_of: int
-) -> View:
-    game, stream = match.game, match.minds[stream_of].stream
-    match.minds[ghost].reason = NO_REASON
-    sight = match.options.ghost_sight
-    return View(
-        ghost,
-        mazes[game.maze],
-        mazes,
-        genes,
-        data,
-        match,
-        imagined,
-        game.ghosts[ghost],
-        stream,
-        sight,
-    )
+def _body(game: Game, who: int) -> Character:
+    return game.pacman if who == PACMAN else game.ghosts[who]
+
+
+@compiled
+def _character(who: int) -> int:
+    if not 0 <= who <= PACMAN:
+        raise ValueError("a character is 0 to 3 for a ghost, or pw.PACMAN")
+    return who
+
+
+@compiled
+def valid(move: int) -> int:
+    if not 0 <= move < MOVES:
+        raise ValueError("a move is a pw.Move, or its number from 0 to 4")
+    return _whole(move + 0)
+
+
+@compiled
+def view_of(desk: Desk, match: Match, stamp: int, who: int, stream_of: int) -> View:
+    """A character's view under the rules' sight, drawing from the stream of `stream_of`."""
+    genes, memory = spanned(desk.seats[who // PACMAN].genes), match.minds[who].memory
+    maze, stream = spanned(desk.mazes)[match.game.maze], match.minds[stream_of].stream
+    sight = desk.options.pacman_sight if who == PACMAN else desk.options.ghost_sight
+    return View(who, genes, memory, desk, match, stamp, maze, stream, _whole(sight))
+
+
+@compiled
+def imagined_view(future: View, who: int) -> View:
+    """Another character's view in an imagined game, with a mind of its own."""
+    return view_of(future._desk, future._future, future._stamp, who, who)

@@ -1,18 +1,27 @@
-"""A general genetic algorithm. It knows nothing of Pac-Man."""
+"""A genetic algorithm and other optimisers, behind one loop. They know nothing of Pac-Man."""
 
 from . import crossover, mutation, replacement, selection, stopping
 from .algorithm import Algorithm
+from .choosing import OptimiserLike, optimiser_of
+from .cma_es import CMA
 from .evolution import Evolution, evolve
+from .optimiser import Optimiser
 from .spaces import Choices, Reals
+from .swarm import Swarm
 
 __all__ = [
+    "CMA",
     "Algorithm",
     "Choices",
     "Evolution",
+    "Optimiser",
+    "OptimiserLike",
     "Reals",
+    "Swarm",
     "crossover",
     "evolve",
     "mutation",
+    "optimiser_of",
     "replacement",
     "selection",
     "stopping",

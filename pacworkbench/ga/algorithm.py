@@ -13,10 +13,8 @@ from pydantic import AfterValidator, Field
 
 from ..errors import Count, InputError, Integer, Probability, Settings, unknown
 from . import crossover, mutation, replacement, selection
-from .selection import Goal
+from .optimiser import Optimiser, Search
 from .spaces import Space
-
-MAX_POPULATION = 1_000_000
 
 
 @cache
@@ -42,18 +40,15 @@ def _resolve(role: ModuleType, choice: Any) -> Callable[..., Any]:
     return partial(operator, **dict(_options_of(operator)(**options))) if options else operator
 
 
-Population = Annotated[Integer, Field(ge=2, le=MAX_POPULATION)]
 Selection = Annotated[Any, AfterValidator(partial(_resolve, selection))]
 Crossover = Annotated[Any, AfterValidator(partial(_resolve, crossover))]
 Mutation = Annotated[Any, AfterValidator(partial(_resolve, mutation))]
 Replacement = Annotated[Any, AfterValidator(partial(_resolve, replacement))] | None
 
 
-class Algorithm(Settings):
+class Algorithm(Optimiser):
     """Each operator is a function, its name, or a mapping such as `{name: tournament, size: 5}`."""
 
-    goal: Goal
-    population: Population = 100
     selection: Selection = selection.tournament
     crossover: Crossover = crossover.two_point
     crossover_rate: Probability = 0.9  # for each pair; otherwise the children are copies
@@ -77,10 +72,16 @@ class Algorithm(Settings):
             raise ValueError("elites: with offspring, the replacement decides who survives")
         return self
 
+    @property
+    def batch(self) -> int:
+        return self.offspring or self.population
+
+    def search(self, rng: Generator, space: Space, start: np.ndarray | None) -> Search:
+        return _Breeding(self, rng, space, start)
+
     def breed(
         self, rng: Generator, space: Space, genomes: np.ndarray, fitness: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
-        """The genomes to evaluate next, and the rows of the population that they will take."""
         wanted = self.offspring or self.population - self.elites
         pairs = -(-wanted // self.children)
         chosen = _rows(
@@ -98,6 +99,19 @@ class Algorithm(Settings):
             return children, _rows("replacement", rows, (wanted,), fitness)
         elites = genomes[selection.elite(fitness, self.goal, self.elites)]
         return np.concatenate([elites, children]), np.arange(self.population)
+
+
+class _Breeding(Search):
+    def __init__(
+        self, algorithm: Algorithm, rng: Generator, space: Space, start: np.ndarray | None
+    ) -> None:
+        self.algorithm, self.rng, self.space = algorithm, rng, space
+        self.founders = space.sample(rng, algorithm.population)
+        if start is not None:
+            self.founders[0] = start
+
+    def breed(self, genomes: np.ndarray, fitness: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return self.algorithm.breed(self.rng, self.space, genomes, fitness)
 
 
 def _shaped(role: str, made: Any, shape: tuple[int, ...]) -> np.ndarray:

@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from ..errors import InputError
-from .algorithm import Algorithm
+from .optimiser import Optimiser
 from .selection import ranked
 from .spaces import Space
 
@@ -30,13 +30,19 @@ class Evolution:
     """
 
     def __init__(
-        self, algorithm: Algorithm, space: Space, seed: int | np.random.SeedSequence
+        self,
+        algorithm: Optimiser,
+        space: Space,
+        seed: int | np.random.SeedSequence,
+        start: ArrayLike | None = None,
     ) -> None:
+        """`start` is a genome to search from, or to include among the first."""
         self.algorithm, self.space = algorithm, space
         self.generations: list[Generation] = []
         self.leaders: list[np.ndarray] = []  # each generation's best genome
-        self._rng = np.random.default_rng(seed)
-        self.founders = space.sample(self._rng, algorithm.population)
+        first = None if start is None else space.confine(np.asarray(start), "start")
+        self._search = algorithm.search(np.random.default_rng(seed), space, first)
+        self.founders = self._search.founders
         # The population as last told.
         self.genomes, self.fitness = self.founders.copy(), np.full(algorithm.population, np.nan)
         self._asked: tuple[np.ndarray, np.ndarray] | None
@@ -45,7 +51,7 @@ class Evolution:
     def ask(self) -> np.ndarray:
         """The genomes that await their fitness."""
         if self._asked is None:
-            self._asked = self.algorithm.breed(self._rng, self.space, self.genomes, self.fitness)
+            self._asked = self._search.breed(self.genomes, self.fitness)
         return self._asked[0]
 
     def tell(self, fitness: ArrayLike) -> None:
@@ -65,6 +71,11 @@ class Evolution:
         self.generations.append(Generation(len(self.generations), evaluations, *summary))
         self.leaders.append(self.genomes[best].copy())
 
+    def finalists(self, count: int) -> np.ndarray:
+        """The genomes most likely to be the best, for a play-off."""
+        best = self.genomes[ranked(self.fitness, self.algorithm.goal)[:count]]
+        return np.array([*self._search.centre(), *best][:count])
+
     @property
     def history(self) -> pd.DataFrame:
         """A row a generation."""
@@ -82,7 +93,7 @@ Condition = Callable[[Evolution], bool]
 
 def evolve(
     fitness: Callable[[np.ndarray], ArrayLike],
-    algorithm: Algorithm,
+    algorithm: Optimiser,
     space: Space,
     *,
     stop: Condition,

@@ -37,6 +37,18 @@ class Choices:
         dtype = np.min_scalar_type(self.alleles)
         return rng.integers(self.alleles, size=(count, self.length), dtype=dtype)
 
+    @property
+    def width(self) -> int:
+        return self.length * self.alleles
+
+    def decode(self, points: np.ndarray) -> np.ndarray:
+        """Genomes from points of the unit cube: each gene takes its highest allowed allele."""
+        scores = points.reshape(len(points), self.length, self.alleles) + 2 * self.allowed
+        return scores.argmax(axis=2).astype(np.min_scalar_type(self.alleles))
+
+    def encode(self, genome: np.ndarray) -> np.ndarray:
+        return 0.45 + 0.1 * (genome[:, None] == np.arange(self.alleles)).ravel()
+
     def redraw(
         self, rng: Generator, genes: np.ndarray, current: np.ndarray, *, differ: bool
     ) -> np.ndarray:
@@ -66,6 +78,17 @@ class Reals:
 
     def sample(self, rng: Generator, count: int) -> np.ndarray:
         return rng.uniform(self.low, self.high, (count, self.length))
+
+    @property
+    def width(self) -> int:
+        return self.length
+
+    def decode(self, points: np.ndarray) -> np.ndarray:
+        """Genomes from points of the unit cube."""
+        return np.minimum(self.low + points * (self.high - self.low), self.high)
+
+    def encode(self, genome: np.ndarray) -> np.ndarray:
+        return (genome - self.low) / (self.high - self.low)
 
     def redraw(
         self, rng: Generator, genes: np.ndarray, current: np.ndarray, *, differ: bool

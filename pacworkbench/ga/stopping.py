@@ -20,8 +20,7 @@ def evaluations(budget: int) -> Condition:
     """When another generation would exceed the budget."""
 
     def condition(run: Evolution) -> bool:
-        following = run.algorithm.offspring or run.algorithm.population
-        return run.generations[-1].evaluations + following > budget
+        return run.generations[-1].evaluations + run.algorithm.batch > budget
 
     return condition
 

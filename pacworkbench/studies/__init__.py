@@ -6,7 +6,7 @@ from .fsm_factorial import FactorialStudy
 from .fsm_operators import OperatorsStudy
 from .output import Output
 from .single_run import SingleRun
-from .study import Study
+from .study import Lesson, Study
 from .thesis_agents import AgentsStudy
 from .thesis_budget import BudgetStudy
 from .thesis_grid import GridStudy
@@ -35,6 +35,7 @@ __all__ = [
     "FactorialStudy",
     "GridStudy",
     "LearningStudy",
+    "Lesson",
     "OperatorsStudy",
     "Output",
     "SingleRun",

@@ -2,6 +2,7 @@
 
 import ast
 import contextlib
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,7 +15,7 @@ from jupyter_client.manager import AsyncKernelManager
 from nbclient.exceptions import DeadKernelError
 
 from ..errors import InputError, unknown
-from . import DEFAULT_NOTEBOOKS, STUDIES, SingleRun, Study
+from . import DEFAULT_NOTEBOOKS, STUDIES, Lesson, SingleRun, Study
 from .output import RECORD, project_root
 
 
@@ -129,9 +130,9 @@ def _check(notebook: Path, values: dict[str, Any]) -> None:
     if "output_dir" in values:
         raise InputError("output_dir: use --output to choose the folder")
     text = notebook.read_text("utf-8")
-    studies: list[type[Study]] = [SingleRun, *STUDIES.values()]
+    studies: list[type[Study]] = [Lesson, SingleRun, *STUDIES.values()]
     for study in studies:
-        if f" {study.__name__}.from_notebook(" in text:
+        if re.search(rf"\b{study.__name__}\.from_notebook\(", text):
             study(**_literals(declared) | values)
             return
     for name in values.keys() - declared.keys():

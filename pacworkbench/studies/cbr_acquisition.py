@@ -15,7 +15,7 @@ from ..arena.replay import Replay
 from ..controllers import Controller
 from ..engine.rules import PRESETS, RulesField
 from ..errors import Count
-from .statistics import mean_intervals
+from ..statistics import mean_intervals
 from .study import Purpose, Several, Study
 
 # The paper's claims: the states that they are about, of its 300, and the score lost in per cent.

@@ -15,15 +15,16 @@ from .. import cbr, ga
 from ..arena.games import draw_seeds
 from ..arena.pairing import PROGRESS_DELAY
 from ..arena.replay import Replay
+from ..arena.tuning import Generations
 from ..cbr import ATTRIBUTES, PAPER_ATTRIBUTES, CasePlayer, retrieval
 from ..cbr.player import Neighbours
 from ..controllers import Controller
 from ..errors import Count, InputError, Integer
-from ..ga.algorithm import Population
+from ..ga.optimiser import Population
+from ..statistics import mean_intervals
 from .cbr_acquisition import CaseStudy, Games
-from .evolving import EvolvingStudy, Generations, Plan, check_size
+from .evolving import EvolvingStudy, Plan, check_size
 from .output import project_root
-from .statistics import mean_intervals
 from .study import Purpose
 
 REACTIVE, IMPROVED, TEACHER = "the paper's reactive cases", "+ learning cycle", "teacher"

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
-from typing import Annotated, Any, ClassVar, NamedTuple, Self, TypeVar
+from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -14,18 +14,17 @@ from .. import ga
 from ..arena.games import draw_seeds, play, play_population, record
 from ..arena.pairing import PROGRESS_DELAY, available_cores, finished
 from ..arena.replay import Replay
-from ..controllers import Controller, find
-from ..errors import Count, InputError, Integer
+from ..arena.tournament import by_name
+from ..arena.tuning import GOALS, MAX_BATCH
+from ..controllers import Controller
+from ..errors import Count, InputError
 from ..ga.spaces import Space
-from .statistics import stacked
+from ..statistics import stacked
 from .study import Purpose, Study
 
 T = TypeVar("T")
 MAX_GENOMES = 200_000  # alive at once, over all repeats
-MAX_BATCH = 20_000_000  # games in one generation, over all repeats
 _RUNS_A_THREAD = 5  # at a time: enough games in a generation to pay for the call
-
-Generations = Annotated[Integer, pydantic.Field(ge=0, le=100_000)]
 
 
 def check_size(names: str, genomes: int, games_each: int) -> None:
@@ -79,8 +78,7 @@ class EvolvingStudy(Study):
 
     def checked_algorithm(self, **settings: Any) -> ga.Algorithm:
         """An algorithm for this side, once its operators have been tried on these genomes."""
-        goal: Any = "max" if self.template.behaviour.side == "pacman" else "min"
-        algorithm = ga.Algorithm(goal=goal, **settings)
+        algorithm = ga.Algorithm(goal=GOALS[self.template.behaviour.side], **settings)
         small = {"population": 4, "elites": 0, "offspring": algorithm.offspring and 2}
         trial = ga.Evolution(algorithm.model_copy(update=small), self.SPACE, 0)
         for _ in range(2):
@@ -117,13 +115,12 @@ class EvolvingStudy(Study):
     ) -> pd.DataFrame:
         """A row a game, with every player on the same seeds."""
         side = self.template.behaviour.side
-        frames: dict[str, pd.DataFrame] = {}
-        for player in players:
-            name = given = find(side, player).name
-            while name in frames:  # or two players would be pooled as one
-                name = f"{given} ({len(frames) + 1})" if name == given else f"{name}'"
-            sides = self._sides(opponent, player)
-            frames[name] = play(*sides, seeds=seeds, rules=self.rules, workers=self.workers)
+        frames = {
+            name: play(
+                *self._sides(opponent, player), seeds=seeds, rules=self.rules, workers=self.workers
+            )
+            for name, player in by_name(side, players).items()
+        }
         return stacked(frames, "player" if side == "pacman" else "team")
 
     def record(self, opponent: Controller | str, player: Controller | str, seed: int) -> Replay:

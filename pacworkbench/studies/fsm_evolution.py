@@ -12,14 +12,15 @@ import pydantic
 from .. import ga
 from ..arena.pairing import Pairing
 from ..arena.replay import Replay
+from ..arena.tuning import Generations
 from ..controllers import StateMachine
 from ..controllers.state_machine import THRESHOLDS, PillRadius
 from ..engine.rules import PRESETS, RulesField
 from ..errors import Count, InputError, Number, Probability
-from ..ga.algorithm import Population
-from .evolving import EvolvingStudy, Generations, Plan, Run, check_size
+from ..ga.optimiser import Population
+from ..statistics import mean_intervals
+from .evolving import EvolvingStudy, Plan, Run, check_size
 from .fsm_published import ROLES, START, WINNERS
-from .statistics import mean_intervals
 from .study import Purpose, Several
 
 Combination = dict[str, str]  # an operator's name for each role

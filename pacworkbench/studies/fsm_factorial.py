@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import pandas as pd
 
 from ..errors import Count
+from ..statistics import factorial_anova, mean_intervals
 from .fsm_evolution import Combination, MachineRuns, MachineStudy, rows_of
 from .fsm_published import ROLES, START, WINNERS
-from .statistics import factorial_anova, mean_intervals
 
 PAPER, ELIMINATION, TOP = "the paper's", "elimination on our runs", "top of the ranking"
 

@@ -10,11 +10,11 @@ import pydantic
 
 from ..controllers import StateMachine
 from ..errors import Number
+from ..statistics import margin, mean_intervals
 from . import fsm_published as published
 from .evolving import Run
 from .fsm_evolution import Combination, MachineRuns, MachineStudy, rows_of
 from .fsm_published import ROLES, START, WINNERS
-from .statistics import margin, mean_intervals
 from .study import Purpose
 
 SERIES = ["worst", "mean", "best"]

@@ -9,11 +9,12 @@ import pandas as pd
 import pydantic
 
 from ..arena.replay import Replay
+from ..arena.tuning import Generations
 from ..controllers import RuleTable
 from ..errors import Count, InputError, Probability
-from ..ga.algorithm import Population
-from .evolving import Generations, Plan, Run
-from .statistics import mean_intervals
+from ..ga.optimiser import Population
+from ..statistics import mean_intervals
+from .evolving import Plan, Run
 from .study import Purpose
 from .table_evolution import PacmanName, TableStudy
 

@@ -8,7 +8,8 @@ from typing import Annotated, Any, Self, TypeVar
 import numpy as np
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from ..arena.games import Workers, draw_seeds
+from ..arena.games import Games, Workers, draw_seeds
+from ..arena.tuning import Generations
 from ..engine.rules import Rules, RulesField
 from ..errors import Seed, Settings
 
@@ -66,3 +67,10 @@ class Study(Settings):
 
     def game_seeds(self, purpose: Purpose, games: int, repeat: int = 0) -> np.ndarray:
         return draw_seeds(np.random.default_rng(self.stream(purpose, repeat)), games)
+
+
+class Lesson(Study):
+    """The parameters of a notebook that teaches the library's own calls."""
+
+    games: Games = 1_000
+    generations: Generations = 12

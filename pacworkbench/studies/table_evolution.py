@@ -10,8 +10,6 @@ import pydantic
 from .. import ga
 from ..arena.replay import Replay
 from ..controllers import RuleTable, find
-from ..controllers.rule_notation import CASES
-from ..engine.moves import MOVES
 from ..errors import Integer
 from .evolving import EvolvingStudy, Run, check_size
 
@@ -26,8 +24,8 @@ def luckiest(runs: Sequence[Run]) -> np.ndarray:
 class TableStudy(EvolvingStudy):
     """The defaults are the thesis's protocol."""
 
-    SPACE = ga.Choices(len(CASES), MOVES, RuleTable.ALLOWED_MOVES)
     TEMPLATE = RuleTable.random(0)
+    SPACE = TEMPLATE.space
 
     selection: Any = "inverse_proportional"
     crossover: Any = "two_point"

@@ -9,11 +9,12 @@ import pydantic
 from scipy import ndimage
 
 from ..arena.replay import Replay
+from ..arena.tuning import Generations
 from ..controllers import RuleTable, find
 from ..errors import Count, Integer, Probability, unknown
-from ..ga.algorithm import Population
-from .evolving import Generations, histories
-from .statistics import mean_intervals, stacked
+from ..ga.optimiser import Population
+from ..statistics import mean_intervals, stacked
+from .evolving import histories
 from .study import Purpose, Several
 from .table_evolution import TableStudy, luckiest
 from .thesis_published import AGENTS

@@ -10,11 +10,12 @@ import pydantic
 from .. import ga
 from ..arena.pairing import Pairing
 from ..arena.replay import Replay
+from ..arena.tuning import Generations
 from ..controllers import Controller, RuleTable
 from ..errors import Count, Probability
-from ..ga.algorithm import Population
-from .evolving import Generations, check_size, histories
-from .statistics import mean_intervals
+from ..ga.optimiser import Population
+from ..statistics import mean_intervals
+from .evolving import check_size, histories
 from .study import Purpose
 from .table_evolution import PacmanName, TableStudy
 

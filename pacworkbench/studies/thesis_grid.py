@@ -9,12 +9,13 @@ import pandas as pd
 import pydantic
 
 from ..arena.replay import Replay
+from ..arena.tuning import Generations
 from ..controllers import RuleTable
 from ..errors import Probability
-from ..ga.algorithm import Population
+from ..ga.optimiser import Population
+from ..statistics import friedman_p, mean_intervals, stacked
 from . import thesis_published as published
-from .evolving import Generations, histories
-from .statistics import friedman_p, mean_intervals, stacked
+from .evolving import histories
 from .study import Several
 from .table_evolution import PacmanName, TableStudy, luckiest
 from .thesis_published import SETTINGS, STATISTICS

@@ -47,7 +47,7 @@ function drawWalls(context, palette, board) {
 
 /** Lights what `who` can see, and returns a test for nodes. */
 function drawSight(context, show, game, who, tick) {
-  const start = entryOf(game, game.sightRow, who, tick) * show.sightBytes;
+  const start = entryOf(game, game.sightRow, who, tick) * game.sightBytes;
   const sees = (node) => hasBit(game.sightSets, start, node);
   const { nodes } = boardAt(show, game, tick);
   context.beginPath();
@@ -145,8 +145,10 @@ function drawGame(context, show, game, time, overlays) {
   if (overlays.messages) for (const m of messagesAt(game, time)) drawMessage(context, show, places, m);
   for (const who of everyone.reverse()) {
     const [look, move] = [game.look, game.move].map((array) => entryOf(game, array, who, tick));
+    if (look >= show.palette.characters.length) continue; // it takes no part
+    const waiting = inLair(show, game, who, tick) && !boardAt(show, game, tick).housed;
     context.save();
-    context.globalAlpha = opacity(entryOf(game, game.node, who, tick));
+    context.globalAlpha = Math.min(opacity(entryOf(game, game.node, who, tick)), waiting ? show.faint : 1);
     context.translate(...places[who]);
     context.fillStyle = show.palette.characters[look];
     if (who === PACMAN) drawPacman(context, show, move, show.live ? game.clock : time);

@@ -29,8 +29,9 @@ function reasonRow(show, who) {
 }
 
 function createScreen(show, game) {
-  const [left, top, right, bottom] = boardAt(show, game, 1).bounds;
-  const [width, height] = [right - left + 2, bottom - top + 2];
+  const sizeOf = ({ bounds: [left, top, right, bottom] }) => [right - left + 2, bottom - top + 2];
+  const sizes = [...new Set(game.maze)].map((maze) => sizeOf(show.boards[game.mazeIds[maze]]));
+  const [width, height] = [0, 1].map((axis) => Math.max(...sizes.map((size) => size[axis])));
   const canvas = element("canvas", { role: "img", "aria-label": game.title });
   canvas.style.aspectRatio = `${width} / ${height}`;
   const [score, lives, level] = ["score", "lives", "level"].map((c) => element("b", { class: `pw-${c}` }));
@@ -65,7 +66,12 @@ function createScreen(show, game) {
     time = Math.min(time, game.ticks);
     const tick = Math.floor(time);
     const context = freshContext(canvas, width);
-    context.translate(1 - left, 1 - top);
+    const board = boardAt(show, game, tick);
+    const [[left, top, right, bottom], [across, down]] = [board.bounds, sizeOf(board)];
+    const zoom = Math.min(width / across, height / down);
+    context.translate(width / 2, height / 2);
+    context.scale(zoom, zoom);
+    context.translate(-(left + right) / 2, -(top + bottom) / 2);
     drawGame(context, show, game, time, overlays);
     score.textContent = number(game.score[tick - 1]);
     lives.textContent = game.lives[tick - 1];

@@ -26,7 +26,7 @@ const entryOf = (game, array, who, tick) => array[who * game.ticks + tick - 1];
 
 const hasBit = (bytes, start, bit) => (bytes[start + (bit >> 3)] >> (bit & 7)) & 1;
 
-const boardAt = (show, game, tick) => show.boards[game.maze[tick - 1]];
+const boardAt = (show, game, tick) => show.boards[game.mazeIds[game.maze[tick - 1]]];
 
 const inLair = (show, game, who, tick) =>
   entryOf(game, game.node, who, tick) === boardAt(show, game, tick).nodes.length - 1;

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy import special  # its `stats` takes half a second to import
 
 
 def stacked(frames: Mapping[str, pd.DataFrame], column: str) -> pd.DataFrame:
@@ -17,7 +17,7 @@ def stacked(frames: Mapping[str, pd.DataFrame], column: str) -> pd.DataFrame:
 
 def margin(error: Any, count: Any, confidence: float = 0.95) -> Any:
     """Half the width of Student's interval, from a mean's standard error."""
-    return error * stats.t.ppf((1 + confidence) / 2, count - 1)
+    return error * special.stdtrit(count - 1, (1 + confidence) / 2)
 
 
 def mean_intervals(frame: pd.DataFrame, by: Sequence[str], values: Sequence[str]) -> pd.DataFrame:
@@ -31,6 +31,16 @@ def mean_intervals(frame: pd.DataFrame, by: Sequence[str], values: Sequence[str]
     return pd.DataFrame(columns).reset_index()
 
 
+def paired_p(differences: np.ndarray) -> float:
+    """The chance of a mean difference this far from 0 by luck: Student's paired test."""
+    if len(differences) < 2:
+        return np.nan
+    error = differences.std(ddof=1) / np.sqrt(len(differences))
+    if error == 0:
+        return float(not differences.any())
+    return float(2 * special.stdtr(len(differences) - 1, -abs(differences.mean()) / error))
+
+
 def friedman_p(frame: pd.DataFrame, by: Sequence[str], value: str) -> float:
     """The chance of groups differing this much by luck, pairing their rows by `repeat`."""
     ranks = frame.pivot(index="repeat", columns=list(by), values=value).rank(axis=1).to_numpy()
@@ -42,7 +52,7 @@ def friedman_p(frame: pd.DataFrame, by: Sequence[str], value: str) -> float:
         return 1.0
     # Conover's form, which allows for ties and, unlike SciPy's, for two groups.
     statistic = (groups - 1) * (ranks.sum(axis=0) ** 2).sum() / (ranks**2).sum()
-    return float(stats.chi2.sf(statistic, groups - 1))
+    return float(special.chdtrc(groups - 1, statistic))
 
 
 def factorial_anova(frame: pd.DataFrame, factors: Sequence[str], value: str) -> pd.DataFrame:
@@ -73,7 +83,7 @@ def factorial_anova(frame: pd.DataFrame, factors: Sequence[str], value: str) -> 
                     name,
                     100 * effect / total if total > 1e-6 else np.nan,
                     f,
-                    stats.f.sf(f, freedom, error_freedom),
+                    special.fdtrc(freedom, error_freedom, f),
                 )
             )
     return pd.DataFrame(rows, columns=["effect", "variance_percent", "F", "p"])

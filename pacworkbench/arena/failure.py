@@ -1,0 +1,86 @@
+"""What a user is told when a controller raises an exception or returns no move."""
+
+import contextlib
+import io
+import traceback
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ..controllers import Controller
+from ..controllers.own import OwnController
+from ..engine.desk import Workspace
+from ..engine.moves import CHARACTERS, PACMAN
+from ..engine.rules import Rules
+from ..errors import InputError
+
+if TYPE_CHECKING:
+    from .replay import Replay
+
+_PACKAGE = Path(__file__).parents[1]
+
+
+class ControllerError(RuntimeError):
+    """A controller failed. `tick` is the one that it was choosing for, counted from 1."""
+
+    controller: str
+    seed: int
+    tick: int
+    players: Sequence[Controller]  # as they played, with the genes of that game
+    rules: Rules
+
+    def replay(self) -> "Replay":
+        """The game up to the tick before."""
+        from .games import record
+
+        if self.tick == 1 or len(self.players) < 2:
+            raise InputError("there is no earlier tick of this game to show")
+        rules = self.rules.model_copy(update={"tick_limit": self.tick - 1})
+        return record(self.players[0], self.players[1], self.seed, rules=rules)
+
+
+def blame(
+    error: Exception, workspace: Workspace, desk: int, players: Sequence[Controller]
+) -> ControllerError:
+    """The error for whoever was last asked at a desk.
+
+    Compiled code has no traceback, so the game is played again uncompiled, to find the line.
+    """
+    state = workspace.desks[desk]
+    who, seed, tick = state["asked"], int(state["seed"]), int(state["match"]["game"]["clock"]) + 1
+    side = "pacman" if who == PACMAN else "ghosts"
+    (culprit,) = (player for player in players if player.behaviour.side == side)
+    if len(players) == 2 and isinstance(culprit, OwnController) and culprit.behaviour.compiled:
+        retried = [culprit.uncompiled() if player is culprit else player for player in players]
+        error = _uncompiled_error(retried, workspace.rules, seed, tick) or error
+    frames = traceback.extract_tb(error.__traceback__)
+    own = [f for f in frames if not Path(f.filename).is_relative_to(_PACKAGE)]
+    ours = _file_of(culprit)
+    own = [frame for frame in own if frame.filename == ours] or own
+    line = f", at line {own[-1].lineno} in {own[-1].name}, `{own[-1].line}`" if own else ""
+    character = "" if who == PACMAN else f" (as {CHARACTERS[who].title()})"
+    failure = ControllerError(
+        f"{culprit.name}{character} failed in tick {tick:,} of the game with seed {seed}"
+        f"{line.removesuffix(', ``')}: {type(error).__name__}: {error}"
+    )
+    failure.controller, failure.seed, failure.tick = culprit.name, seed, tick
+    failure.players, failure.rules, failure.__cause__ = players, workspace.rules, error
+    failure.__suppress_context__ = True
+    return failure
+
+
+def _file_of(controller: Controller) -> str:
+    code: Any = getattr(controller.behaviour.choose, "__code__", None)
+    return code.co_filename if code else ""
+
+
+def _uncompiled_error(players: list[Any], rules: Rules, seed: int, tick: int) -> Exception | None:
+    from .games import play
+
+    try:
+        with contextlib.redirect_stdout(io.StringIO()):  # it has printed all that once
+            play(*players, seeds=[seed], rules=rules.model_copy(update={"tick_limit": tick}))
+    except ControllerError as failure:
+        if failure.tick == tick and isinstance(failure.__cause__, Exception):
+            return failure.__cause__
+    return None

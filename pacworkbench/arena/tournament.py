@@ -1,0 +1,211 @@
+"""Comparing controllers on shared seeds: all against all, or two against the same opponents."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+from tqdm.auto import tqdm
+
+from ..controllers import REGISTRY, Controller, ControllerLike, Side, find
+from ..engine.rules import Rules, RulesLike
+from ..engine.state import CAUGHT, ENDINGS
+from ..errors import InputError, each, unknown
+from ..statistics import margin, mean_intervals, paired_p
+from .games import MAX_GAMES, Request, draw_seeds, play
+from .pairing import PROGRESS_DELAY, Pairing
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+Several = Iterable[ControllerLike] | ControllerLike
+OTHER_SIDE: dict[Side, Side] = {"pacman": "ghosts", "ghosts": "pacman"}
+
+
+def by_name(side: Side, controllers: Any) -> dict[str, Controller]:
+    """Those that share a name are numbered, or they would be pooled as one."""
+    named: dict[str, Controller] = {}
+    for given in each(controllers):
+        controller, count = find(side, given), 1
+        name = controller.name
+        while name in named:
+            name = f"{controller.name} ({(count := count + 1)})"
+        named[name] = controller
+    if not named:
+        raise InputError(f"{side}: give at least one controller")
+    return named
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Two controllers of one side, on the same seeds. Scores are always Pac-Man's."""
+
+    side: Side
+    first: str
+    second: str
+    first_score: float
+    second_score: float
+    difference: float  # the first's score less the second's
+    low: float  # with `high`, its 95% interval
+    high: float
+    p: float
+    seeds: int
+
+    @property
+    def better(self) -> str | None:
+        """The name of the better one, or None if the games show no difference."""
+        if not self.p < 0.05:
+            return None
+        return self.first if (self.difference > 0) == (self.side == "pacman") else self.second
+
+    def __repr__(self) -> str:
+        verdict = f"{self.better} is better" if self.better else "no difference is shown"
+        p = "p < 0.001" if self.p < 0.001 else f"p = {self.p:.3f}"
+        return (
+            f"Pac-Man scores {self.first_score:,.0f} with {self.first} and "
+            f"{self.second_score:,.0f} with {self.second}.\nThe difference is "
+            f"{self.difference:+,.0f} [{self.low:+,.0f}, {self.high:+,.0f}] over {self.seeds:,} "
+            f"seeds, {p}: {verdict}."
+        )
+
+
+@dataclass(frozen=True)
+class Tournament:
+    games: pd.DataFrame  # a row a game: `pacman`, `ghosts`, then the columns of `play`
+    rules: Rules
+
+    @property
+    def pairings(self) -> pd.DataFrame:
+        """A row a pairing: its mean score with a 95% interval, and its games stopped by a clock."""
+        table = mean_intervals(self.games, ["pacman", "ghosts"], ["score"])
+        uncaught = self.games["ending"] != ENDINGS[CAUGHT]
+        counts = uncaught.groupby([self.games["pacman"], self.games["ghosts"]], sort=False).sum()
+        return table.assign(ran_out_the_clock=counts.to_numpy())
+
+    @property
+    def scores(self) -> pd.DataFrame:
+        """Mean scores, with a row for each Pac-Man and a column for each ghost team."""
+        table = self.pairings
+        matrix = table.pivot(index="pacman", columns="ghosts", values="score")
+        return matrix.loc[table["pacman"].unique(), table["ghosts"].unique()]
+
+    def _by_seed(self, side: Side) -> pd.DataFrame:
+        """Means over the opponents. A seed's games are not independent, so a seed is the unit."""
+        return self.games.groupby([side, "seed"], sort=False)["score"].mean().reset_index()
+
+    def _ranking(self, side: Side) -> pd.DataFrame:
+        table = mean_intervals(self._by_seed(side), [side], ["score"])
+        table = table.sort_values("score", ascending=side == "ghosts", kind="stable")
+        table.insert(0, "rank", table["score"].rank(method="min", ascending=side == "ghosts"))
+        return table.astype({"rank": int}).reset_index(drop=True)
+
+    @property
+    def pacman_ranking(self) -> pd.DataFrame:
+        """By mean score over all the ghost teams, the highest first."""
+        return self._ranking("pacman")
+
+    @property
+    def ghost_ranking(self) -> pd.DataFrame:
+        """By the mean score that each team concedes, the lowest first."""
+        return self._ranking("ghosts")
+
+    def compare(self, first: ControllerLike, second: ControllerLike) -> Comparison:
+        """Whether two of one side's controllers really differ, over all their opponents."""
+        names = [
+            getattr(c, "name", None) or getattr(c, "__name__", str(c)) for c in (first, second)
+        ]
+        known = {side: self.games[side].unique().tolist() for side in OTHER_SIDE}
+        for side in OTHER_SIDE:
+            if set(names) <= set(known[side]):
+                return self._compare(side, *names)
+        for name in set(names) - {*known["pacman"], *known["ghosts"]}:
+            raise unknown("controller", name, [*known["pacman"], *known["ghosts"]])
+        raise InputError(f"{names[0]} and {names[1]} play on different sides")
+
+    def _compare(self, side: Side, first: str, second: str) -> Comparison:
+        scores = self._by_seed(side).pivot(index="seed", columns=side, values="score")
+        gaps = scores[first] - scores[second]
+        mean, half = gaps.mean(), margin(gaps.sem(), len(gaps))
+        means = (scores[first].mean(), scores[second].mean())
+        interval = (mean - half, mean + half)
+        p = paired_p(gaps.to_numpy())
+        return Comparison(side, first, second, *means, mean, *interval, p, len(gaps))
+
+    def plot(self) -> "Axes":
+        """The score matrix beside both rankings."""
+        from ..display import figures  # slow to import
+
+        return figures.tournament(self.pairings, self.pacman_ranking, self.ghost_ranking)
+
+    def __repr__(self) -> str:
+        return self.scores.round().astype(int).to_string()
+
+    def _repr_html_(self) -> str:
+        from ..display.tables import Table
+
+        seeds = self.games["seed"].nunique()
+        tables = [
+            Table(
+                self.scores, f"Pac-Man's mean score over {seeds:,} seeds; {self.rules.describe()}"
+            ),
+            Table(self.pacman_ranking, "Pac-Man, over all opponents, with 95% intervals"),
+            Table(self.ghost_ranking, "Ghosts: the score that they concede"),
+        ]
+        return "".join(table._repr_html_() for table in tables)
+
+
+def tournament(
+    pacman: Several,
+    ghosts: Several,
+    games: int = 1_000,
+    *,
+    seed: int = 0,
+    rules: RulesLike = "cig2017",
+    workers: int | None = None,
+    progress: bool = True,
+) -> Tournament:
+    """Play every Pac-Man against every ghost team, `games` times each and on the same seeds."""
+    request = Request(games=games, seed=seed, workers=workers)
+    pairings = {
+        (her, theirs): Pairing(player, team, rules)
+        for her, player in by_name("pacman", pacman).items()
+        for theirs, team in by_name("ghosts", list(each(ghosts))).items()
+    }
+    if len(pairings) * request.games > MAX_GAMES:
+        raise InputError(f"games: {len(pairings)} pairings would play over {MAX_GAMES:,} in all")
+    seeds = draw_seeds(np.random.default_rng(request.seed), request.games)
+    frames = {
+        names: play(p.pacman, p.ghosts, seeds=seeds, rules=p.rules, workers=workers, progress=False)
+        for names, p in tqdm(
+            pairings.items(), unit="pairing", delay=PROGRESS_DELAY, disable=not progress
+        )
+    }
+    played = pd.concat(frames, names=["pacman", "ghosts"]).reset_index(["pacman", "ghosts"])
+    return Tournament(played.reset_index(drop=True), Rules.of(rules))
+
+
+def _may_play(side: Side, controller: Any) -> bool:
+    if isinstance(controller, Controller):
+        return controller.behaviour.side == side
+    return callable(controller) or str(controller).strip().lower() in REGISTRY[side]
+
+
+def compare(
+    first: ControllerLike,
+    second: ControllerLike,
+    against: Several,
+    games: int = 1_000,
+    **options: Any,
+) -> Comparison:
+    """Whether two controllers of one side really differ. The options are `tournament`'s."""
+    pair, opponents = [first, second], list(each(against))
+    fits = {
+        side: sum(_may_play(side, c) for c in pair) + sum(_may_play(other, c) for c in opponents)
+        for side, other in OTHER_SIDE.items()
+    }
+    if min(fits.values()) == len(pair) + len(opponents):
+        raise InputError("these could play on either side; use pw.tournament and its compare")
+    side = max(fits, key=fits.__getitem__)
+    sides = (pair, opponents) if side == "pacman" else (opponents, pair)
+    return tournament(sides[0], sides[1], games, **options)._compare(side, *by_name(side, pair))

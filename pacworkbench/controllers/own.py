@@ -1,0 +1,165 @@
+"""Users' controllers: the `pacman` and `ghosts` decorators."""
+
+import dataclasses
+import inspect
+import keyword
+from collections.abc import Callable
+from typing import Annotated, Any, overload
+
+import numpy as np
+from pydantic import AfterValidator, Field
+
+from ..engine.state import MEMORY
+from ..engine.view import View
+from ..errors import InputError, Number, Settings, unknown
+from ..ga.spaces import Reals
+from .controller import Behaviour, Choice, Controller, Side
+
+MAX_GENES = 100_000
+_FUTURES = 1_024  # a few more than the documented 1,000
+
+
+def _identifier(name: str) -> str:
+    if not name.isidentifier() or keyword.iskeyword(name) or name.startswith("_"):
+        raise ValueError(f"{name!r} cannot follow a dot, as in view.genes.fear")
+    return name
+
+
+def _range(gene: tuple[Any, ...]) -> tuple[Any, ...]:
+    if len(gene) not in (2, 3) or not gene[0] < gene[1]:
+        raise ValueError("should be (low, high) or (low, high, count), with low below high")
+    if not 1 <= gene[-1] == int(gene[-1]) <= MAX_GENES and len(gene) == 3:
+        raise ValueError(f"the count should be a whole number from 1 to {MAX_GENES:,}")
+    return gene
+
+
+_Name = Annotated[str, AfterValidator(_identifier)]
+
+
+class _Options(Settings):
+    genes: dict[_Name, Annotated[tuple[Number, ...], AfterValidator(_range)]] = {}
+    memory: Annotated[dict[_Name, Any], Field(max_length=MEMORY)] = {}
+    reasons: tuple[str, ...] = ()
+    compiled: bool = True
+    every_tick: bool = True
+    name: str | None = None
+
+
+class OwnController(Controller):
+    """A user's function of a view. Its genes start at the middle of their ranges."""
+
+    ranges: dict[str, tuple[Any, ...]]
+
+    def __init__(self, side: Side, function: Choice, **settings: Any) -> None:
+        options = _Options(**settings)
+        function = function.behaviour.choose if isinstance(function, Controller) else function
+        function = getattr(function, "py_func", function)  # from under a Numba decorator
+        name = options.name or getattr(function, "__name__", type(function).__name__)
+        try:
+            inspect.signature(function).bind("view")
+        except (TypeError, ValueError):
+            raise InputError(f"{name} should be a function of one argument, the view") from None
+        if options.compiled and not inspect.isfunction(function):
+            raise InputError(f"{name}: only a plain function can be compiled; set compiled=False")
+        for slot, value in options.memory.items():
+            if not isinstance(value, int | float | np.integer | np.floating):
+                raise InputError(f"memory.{slot}: should be a number; view.notepad holds arrays")
+        genes = [(n, "f8", tuple(map(int, gene[2:]))) for n, gene in options.genes.items()]
+        memory = [
+            (n, "f8" if np.dtype(type(v)).kind == "f" else "i8") for n, v in options.memory.items()
+        ]
+        behaviour = Behaviour(
+            side,
+            function,
+            every_tick=options.every_tick,
+            reasons=options.reasons,
+            futures=_FUTURES,
+            notepad=True,
+            own=True,
+            compiled=options.compiled,
+            genes_type=np.dtype(genes) if genes else None,
+            memory_type=np.dtype(memory) if memory else None,
+            first_memory=tuple(options.memory.values()),
+        )
+        object.__setattr__(self, "ranges", options.genes)
+        super().__init__(name, behaviour, self._bounds().mean(axis=0))
+
+    def _named(self, genes: Any) -> np.ndarray:
+        return genes.view(self.behaviour.genes_type)
+
+    def _bounds(self) -> np.ndarray:
+        """The lows, then the highs."""
+        counts = [int((*gene, 1)[2]) for gene in self.ranges.values()]
+        pairs = np.array([gene[:2] for gene in self.ranges.values()]).reshape(-1, 2)
+        return pairs.repeat(counts, axis=0).T
+
+    @property
+    def space(self) -> Reals:
+        return Reals(len(self.genes), *self._bounds()) if self.ranges else super().space  # type: ignore[return-value]
+
+    @property
+    def gene_values(self) -> dict[str, Any]:
+        """Each gene's number or list of numbers, as `with_genes` takes them."""
+        return {name: self._named(self.genes)[name][0].tolist() for name in self.ranges}
+
+    def with_genes(self, name: str | None = None, /, **values: Any) -> "OwnController":
+        """A copy with some genes set, and perhaps another name."""
+        genes = self.genes.copy()
+        for gene, value in values.items():
+            if gene not in self.ranges:
+                raise unknown("gene", gene, self.ranges)
+            place = self._named(genes)[gene]
+            numbers = np.asarray(value)
+            sound = numbers.dtype.kind in "biuf" and np.isfinite(numbers).all()
+            if not sound or numbers.shape not in ((), place.shape[1:]):
+                wanted = f"{place.size} numbers" if place.ndim > 1 else "a number"
+                raise InputError(f"{gene}: should be {wanted}, not {value!r}")
+            place[0] = numbers
+        return self.with_genome(genes, name or self.name)  # type: ignore[return-value]
+
+    def uncompiled(self) -> "OwnController":
+        """The same controller as ordinary Python."""
+        other = self.with_genes()
+        vars(other)["behaviour"] = dataclasses.replace(self.behaviour, compiled=False)
+        return other
+
+    def __call__(self, view: View) -> int:
+        """So that one controller can ask another."""
+        return self.behaviour.choose(view)
+
+    def __repr__(self) -> str:
+        genes = "".join(
+            f", {name}={np.array2string(np.array(value), precision=3, threshold=6)}"
+            for name, value in self.gene_values.items()
+        )
+        how = "compiled" if self.behaviour.compiled else "uncompiled"
+        return f"<{self.behaviour.side} {self.name}, {how}{genes}>"
+
+
+class _Decorator:
+    """Make a function of a view a controller, bare or with options.
+
+    genes: names, each with `(low, high)` or `(low, high, count)`, read as `view.genes.NAME`.
+    memory: names, each with its value when a game starts, kept as `view.memory.NAME`.
+    reasons: the words for the numbers given to `view.explain`.
+    compiled: False runs it as ordinary Python.
+    every_tick: False asks a ghost only when it needs a move, which is faster.
+    name: the function's, unless given.
+    """
+
+    def __init__(self, side: Side) -> None:
+        self.side = side
+
+    @overload
+    def __call__(self, function: Choice, /, **options: Any) -> OwnController: ...
+
+    @overload
+    def __call__(self, /, **options: Any) -> Callable[[Choice], OwnController]: ...
+
+    def __call__(self, function: Choice | None = None, /, **options: Any) -> Any:
+        if function is None:
+            return lambda function: OwnController(self.side, function, **options)
+        return OwnController(self.side, function, **options)
+
+
+pacman, ghosts = _Decorator("pacman"), _Decorator("ghosts")

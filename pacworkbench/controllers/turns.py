@@ -1,0 +1,153 @@
+"""A side's turn: compiled code that asks its controller and writes down the requests."""
+
+import dataclasses
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import numba
+import numpy as np
+from numba import extending, types
+
+from ..engine.desk import Desk, Workspace
+from ..engine.jit import (
+    address_of,
+    call_python,
+    compiled,
+    entry_point,
+    numba_type,
+    record_at,
+    span_of,
+)
+from ..engine.moves import BLINKY, CHARACTERS, GHOSTS, NEUTRAL, PACMAN
+from ..engine.rules import Rules
+from ..engine.state import NO_REASON, REAL
+from ..engine.view import View, valid, view_of
+from ..errors import InputError
+from . import user_code
+from .compile_errors import summary
+from .controller import SIDE_NAMES, Behaviour, Choice, Controller
+from .python_view import asker
+
+_OWN_TURNS: dict[Any, Any] = {}
+
+
+def turn_of(
+    side: str, choose: Choice, shared_stream: bool, every_tick: bool
+) -> Callable[..., None]:
+    def pacman_turn(desk: Desk) -> None:
+        mind = desk.match.minds[PACMAN]
+        mind.reason, desk.asked = NO_REASON, PACMAN
+        mind.request = choose(view_of(desk, desk.match, REAL, PACMAN, PACMAN))
+
+    def ghosts_turn(desk: Desk) -> None:
+        for ghost in range(GHOSTS):
+            mind = desk.match.minds[ghost]
+            mind.reason, mind.request = NO_REASON, NEUTRAL
+            view = view_of(desk, desk.match, REAL, ghost, BLINKY if shared_stream else ghost)
+            if every_tick or view.needs_move:
+                desk.asked = ghost
+                mind.request = choose(view)
+
+    return pacman_turn if side == "pacman" else ghosts_turn
+
+
+def _compile(behaviour: Behaviour, choose: Choice, what: str, scale: int, home: str) -> Any:
+    asking = (behaviour.shared_stream, behaviour.every_tick)
+    turn = turn_of(behaviour.side, choose, *asking)
+    return entry_point(
+        turn, numba.void(numba_type(Desk, scale)), what, home, (behaviour.side, asking, scale)
+    )
+
+
+@cache
+def _built_in_turn(behaviour: Behaviour, scale: int) -> Any:
+    what = f"the {SIDE_NAMES[behaviour.side]} {behaviour.choose.__name__}"
+    what = "the bridge to uncompiled controllers" if behaviour.choose is in_python else what
+    return _compile(behaviour, behaviour.choose, what, scale, behaviour.choose.__module__)
+
+
+@compiled
+def in_python(view: View) -> int:
+    desk = view._desk
+    callback = desk.seats[view.me // PACMAN].callback
+    return call_python(callback, desk.number * len(CHARACTERS) + view.me)
+
+
+def _returned(move: Any) -> int:
+    """A move, checked, from whatever a user's compiled function returns."""
+    raise NotImplementedError
+
+
+@extending.overload(_returned, jit_options={"forceinline": True})
+def _returned_by_type(move: Any) -> Callable[[Any], int]:
+    def unless_none(move: Any) -> int:
+        return valid(-1) if move is None else valid(move)
+
+    kind = move.type if isinstance(move, types.Optional) else move
+    whole = isinstance(kind, types.Integer | types.IntEnumMember)
+    chosen = unless_none if whole else lambda move: valid(-1)
+    chosen.__annotations__ = _returned_by_type.__annotations__
+    return chosen
+
+
+def _own_turn(behaviour: Behaviour, scale: int) -> Any:
+    """Compiled again whenever the function, a helper or a value that they read has changed."""
+    function: Any = behaviour.choose
+    genes_type, memory_type = behaviour.genes_type, behaviour.memory_type
+    key = (user_code.digest(function), dataclasses.replace(behaviour, choose=in_python), scale)
+    if key in _OWN_TURNS:
+        return _OWN_TURNS[key]
+    copy = user_code.CompiledCopy(function)
+    own = copy.function
+
+    @compiled
+    def choose(view: View) -> int:
+        genes = view.genes if genes_type is None else record_at(view.genes.ctypes.data, genes_type)
+        memory = (
+            view.memory if memory_type is None else record_at(view.memory.ctypes.data, memory_type)
+        )
+        rest = (view._desk, view._match, view._stamp, view._maze, view._stream, view._sight)
+        return _returned(own(View(view.me, genes, memory, *rest)))
+
+    try:
+        _OWN_TURNS[key] = _compile(behaviour, choose, "", scale, "")
+    except Exception as error:  # Numba has no one class for what it cannot compile
+        raise InputError(
+            f"{function.__name__} will not compile: {summary(error, copy.codes)}. To run it as "
+            f"ordinary Python, use @pw.{behaviour.side}(compiled=False)"
+        ) from error
+    return _OWN_TURNS[key]
+
+
+def compiled_turn(behaviour: Behaviour, scale: int) -> Any:
+    if not behaviour.compiled:
+        asking = {name: getattr(behaviour, name) for name in ("shared_stream", "every_tick")}
+        return _built_in_turn(Behaviour(behaviour.side, in_python, **asking), scale)
+    return (_own_turn if behaviour.own else _built_in_turn)(behaviour, scale)
+
+
+class Seating:
+    """Controllers, compiled once, that can then be seated at any number of desks."""
+
+    def __init__(self, rules: Rules, *controllers: Controller) -> None:
+        self.rules, self.controllers = rules, controllers
+        self._turns = [compiled_turn(each.behaviour, rules.scale) for each in controllers]
+
+    def workspace(self, count: int = 1) -> Workspace:
+        behaviours = [controller.behaviour for controller in self.controllers]
+        futures = max((behaviour.futures for behaviour in behaviours), default=0)
+        workspace = Workspace(self.rules, count, futures, any(b.notepad for b in behaviours))
+        for controller, turn in zip(self.controllers, self._turns, strict=True):
+            behaviour, genes = controller.behaviour, controller.genes.astype(float)
+            seat = workspace.seat(behaviour.side)
+            seat["turn"], seat["genes"] = address_of(turn), span_of(genes)
+            seat["data"] = span_of(controller.data)
+            workspace.kept += [turn, genes, controller.data]
+            if behaviour.memory_type is not None:
+                first = np.array([behaviour.first_memory], behaviour.memory_type).view("i8")
+                seat["first_memory"][:, : len(first)] = first
+            if not behaviour.compiled:
+                workspace.kept.append(asker(workspace, behaviour))
+                seat["callback"] = id(workspace.kept[-1])
+        return workspace

@@ -1,0 +1,73 @@
+"""All that compiled code needs to play one game at a time, behind one pointer."""
+
+from typing import Annotated, Any
+
+import numpy as np
+
+from .jit import Span, layout, span_of
+from .maze import Maze, scale_of, tables_of
+from .moves import CHARACTERS, UNKNOWN
+from .rules import Rules
+from .state import MEMORY, Match, Options, options_of
+from .tables import NODES, MazeTables
+
+NOTEPAD_ROWS = 5
+SIDES = ("ghosts", "pacman")  # a character's seat is its number // PACMAN
+THEIR_SEAT, HER_SEAT = range(len(SIDES))
+
+
+class Notepad:
+    rows: Annotated[Any, ("i4", NOTEPAD_ROWS, NODES)]
+
+
+class Seat:
+    """One side's controller."""
+
+    turn: Annotated[int, "i8"]  # the address of its compiled turn
+    callback: Annotated[int, "i8"]  # the id of the function that asks an uncompiled one
+    genes: Annotated[Any, Span("f8")]
+    data: Annotated[Any, Span("u1")]
+    first_memory: Annotated[Any, ("i8", MEMORY)]
+
+
+class Desk:
+    number: Annotated[int, "i8"]  # among its workspace's desks
+    seed: Annotated[int, "i8"]
+    asked: Annotated[int, "u1"]  # who chose last, and so is to blame for an exception
+    options: Annotated[Options, Options]
+    mazes: Annotated[Any, Span(MazeTables)]
+    notepads: Annotated[Any, Span(Notepad)]  # one for each character, or none
+    futures: Annotated[Any, Span(Match)]  # a ring of imagined matches
+    last_stamp: Annotated[int, "i8"]
+    seats: Annotated[Any, (Seat, len(SIDES))]
+    match: Annotated[Match, Match]
+
+
+class Workspace:
+    """Desks, and the owner of everything that they point to. For one thread at a time."""
+
+    def __init__(
+        self,
+        rules: Rules,
+        count: int = 1,
+        futures: int = 0,
+        notepads: bool = False,
+        mazes: tuple[Maze, ...] = (),
+    ) -> None:
+        """`mazes` stand in for the rules' own, to look at states of a game with unknown rules."""
+        mazes = mazes or rules.maze_set
+        self.rules, self.scale, self.mazes = rules, scale_of(mazes), tables_of(mazes)
+        self.desks = desks = np.zeros(count, layout(Desk, self.scale))
+        # The desks take turns, so they can share the matches that they imagine.
+        self.futures = np.zeros(futures, layout(Match, self.scale))
+        self.notepads = np.zeros((count, len(CHARACTERS) * notepads), layout(Notepad, self.scale))
+        self.kept: list[Any] = []
+        desks["number"], desks["options"] = np.arange(count), options_of(rules)
+        desks["mazes"], desks["futures"] = span_of(self.mazes), span_of(self.futures)
+        desks["seats"]["first_memory"] = UNKNOWN
+        if notepads:
+            desks["notepads"] = list(map(span_of, self.notepads))
+
+    def seat(self, side: str) -> Any:
+        """That side's seat at every desk."""
+        return self.desks["seats"][:, SIDES.index(side)]

@@ -1,0 +1,50 @@
+"""What a maze file comes down to, whatever its format."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .moves import GHOSTS
+from .tables import MAX_NODES, MAX_PILLS
+
+Point = tuple[int, int]
+_STANDARD_HOUSE = (12, 4)  # half its width and height
+
+
+class Fault(Exception):
+    """What is wrong with a maze's text. Lines and columns count from 1."""
+
+    def __init__(self, problem: str, line: int = 0, column: int = 0) -> None:
+        place = f", line {line}" * bool(line) + f", column {column}" * bool(column)
+        super().__init__(f"{place}: {problem}")
+
+
+class Graph(NamedTuple):
+    """The last node is the lair, which has no neighbours."""
+
+    points: np.ndarray  # [node]: x and y
+    neighbours: np.ndarray  # [node, direction]; the node itself where there is a wall
+    pills: list[int]  # nodes
+    power_pills: list[int]
+    pacman_start: int
+    ghost_marks: list[int]  # the starts that the file gives
+    # Only drawn: its centre's x and y, and half its width and height.
+    house: tuple[int, int, int, int] | None
+
+    @property
+    def ghost_starts(self) -> list[int]:
+        """One for each ghost. With fewer marks they are shared."""
+        return ((self.ghost_marks or [self.pacman_start]) * GHOSTS)[:GHOSTS]
+
+
+def check_size(nodes: int, pills: int) -> None:
+    for count, limit, what in ((nodes, MAX_NODES, "nodes"), (pills, MAX_PILLS, "pills")):
+        if count > limit:
+            raise Fault(f"the maze is too large: it has more than {limit:,} {what}")
+
+
+def standard_house(points: np.ndarray, ghost_start: int) -> tuple[int, int, int, int] | None:
+    """The framework's house, level with the lair and under the ghosts' start, if there is room."""
+    centre = (int(points[ghost_start, 0]), int(points[-1, 1]))
+    in_the_way = (abs(points[:-1] - centre) <= _STANDARD_HOUSE).all(axis=1).any()
+    return None if in_the_way else (*centre, *_STANDARD_HOUSE)

@@ -1,0 +1,144 @@
+"""A maze as the tables that the compiled game reads.
+
+Records have a fixed size, so they come in scales. The built-in mazes fit scale 1.
+"""
+
+from typing import TYPE_CHECKING, Annotated, Any
+
+import numpy as np
+from scipy.sparse import csgraph, csr_array
+
+from .jit import Scaled, compiled
+from .moves import DIRECTIONS, GHOSTS, LEVEL, NEUTRAL, UPRIGHT
+
+if TYPE_CHECKING:
+    from .graph import Graph
+
+SCALES = (1, 2, 4, 8)
+NODES, PILLS, PILL_WORDS = Scaled(1408), Scaled(256), Scaled(256 // 64)
+MAX_NODES, MAX_PILLS = NODES.at(SCALES[-1]), PILLS.at(SCALES[-1])
+NO_PILL = -1
+FAR = 30_000  # the distance between the lair and any other node
+TILE = 4  # steps
+
+
+class Node:
+    x: Annotated[int, "i2"]
+    y: Annotated[int, "i2"]
+    # Where each direction leads; to the node itself where there is a wall.
+    neighbours: Annotated[Any, ("u2", DIRECTIONS)]
+    pill: Annotated[int, "i2"]
+    exits: Annotated[int, "u1"]  # a set of moves
+    junction: Annotated[bool, "?"]
+
+
+class MazeTables:
+    """Pills share one numbering: the ordinary ones, then the power pills."""
+
+    id: Annotated[int, "i8"]
+    node_count: Annotated[int, "i8"]
+    pill_count: Annotated[int, "i8"]  # ordinary pills only
+    power_pill_count: Annotated[int, "i8"]
+    pacman_start: Annotated[int, "u2"]
+    ghost_starts: Annotated[Any, ("u2", GHOSTS)]
+    lair: Annotated[int, "u2"]
+    all_pills: Annotated[Any, ("i8", PILL_WORDS)]  # a set of pills
+    pill_nodes: Annotated[Any, ("u2", PILLS)]
+    nodes: Annotated[Any, (Node, NODES)]
+    distance: Annotated[Any, ("i2", NODES, NODES)]
+    # For each node: every pill, nearest first, and the set of those in a straight line from it.
+    pills_by_distance: Annotated[Any, ("u2", NODES, PILLS)]
+    pills_in_line: Annotated[Any, ("i8", NODES, PILL_WORDS)]
+
+
+@compiled
+def has_pill(pills: Any, pill: int) -> bool:
+    return (pills[pill >> 6] >> (pill & 63)) & 1 == 1
+
+
+@compiled
+def flip_pill(pills: Any, pill: int) -> None:
+    pills[pill >> 6] ^= 1 << (pill & 63)
+
+
+@compiled
+def manhattan(maze: MazeTables, a: int, b: int) -> int:
+    return abs(maze.nodes[a].x - maze.nodes[b].x) + abs(maze.nodes[a].y - maze.nodes[b].y)
+
+
+@compiled
+def best_move(maze: MazeTables, node: int, moves: int, target: int, sign: int) -> int:
+    """Of a set of moves, the one that ends nearest to `target` (sign 1) or furthest (-1)."""
+    # The move sits in a rank's low bits, so the least rank also breaks ties.
+    best = 2**30 + NEUTRAL
+    for move in range(DIRECTIONS):
+        distance = maze.distance[target, maze.nodes[node].neighbours[move]]
+        wall = (~moves >> move & 1) << 31
+        best = min(best, wall + 8 * sign * distance + move)
+    return best & 7
+
+
+@compiled
+def is_cell(maze: MazeTables, node: int) -> bool:
+    """Whether a node is a tile's centre, or a turning of a corridor that lies off the grid."""
+    place = maze.nodes[node]
+    return (place.x | place.y) % TILE == 0 or place.exits not in (UPRIGHT, LEVEL)
+
+
+@compiled
+def next_cell(maze: MazeTables, node: int, move: int) -> int:
+    """The first cell along an exit of `node`."""
+    cell = maze.nodes[node].neighbours[move]
+    while not is_cell(maze, cell) and cell != node:
+        cell = maze.nodes[cell].neighbours[move]
+    return cell
+
+
+def scale_for(nodes: int, pills: int) -> int:
+    return next(s for s in SCALES if nodes <= NODES.at(s) and pills <= PILLS.at(s))
+
+
+def pack_pills(present: np.ndarray, words: int) -> np.ndarray:
+    """Turn booleans along the last axis into sets of pills."""
+    padded = np.zeros((*present.shape[:-1], 64 * words), bool)
+    padded[..., : present.shape[-1]] = present
+    return np.packbits(padded, axis=-1, bitorder="little").view("<i8")
+
+
+def unpack_pills(pills: np.ndarray) -> np.ndarray:
+    """Turn sets of pills into 0s and 1s along the last axis."""
+    return np.unpackbits(np.ascontiguousarray(pills).view("u1"), axis=-1, bitorder="little")
+
+
+def edges(neighbours: np.ndarray) -> csr_array:
+    is_open = neighbours != np.arange(len(neighbours))[:, None]
+    ends = (is_open.nonzero()[0].astype("i4"), neighbours[is_open].astype("i4"))
+    return csr_array((np.ones(is_open.sum(), bool), ends), shape=(len(neighbours),) * 2)
+
+
+def fill_tables(maze: Any, graph: "Graph", maze_id: int) -> None:
+    size, where = len(graph.points), np.array(graph.pills + graph.power_pills, int)
+    maze["id"], maze["node_count"], maze["lair"] = maze_id, size, size - 1
+    maze["pacman_start"] = graph.pacman_start
+    maze["ghost_starts"] = graph.ghost_starts
+    maze["pill_count"], maze["power_pill_count"] = len(graph.pills), len(graph.power_pills)
+    words = len(maze["all_pills"])
+    maze["all_pills"] = pack_pills(np.ones(len(where), bool), words)
+    maze["pill_nodes"][: len(where)] = where
+
+    nodes, is_open = maze["nodes"][:size], graph.neighbours != np.arange(size)[:, None]
+    nodes["x"], nodes["y"] = graph.points.T
+    nodes["neighbours"], nodes["junction"] = graph.neighbours, is_open.sum(axis=1) >= 3
+    nodes["exits"] = np.packbits(is_open, axis=1, bitorder="little")[:, 0]
+    nodes["pill"] = NO_PILL
+    nodes["pill"][where] = np.arange(len(where))
+
+    links = edges(graph.neighbours)
+    for rows in np.array_split(np.arange(size), -(-size // NODES.length)):  # to bound the memory
+        distance = csgraph.dijkstra(links, indices=rows).clip(max=FAR).astype("i2")
+        maze["distance"][rows, :size] = distance
+        distance = distance[:, where]
+        maze["pills_by_distance"][rows, : len(where)] = distance.argsort(axis=1, kind="stable")
+        dx, dy = (abs(nodes[axis][rows, None] - nodes[axis][where]) for axis in "xy")
+        in_line = ((dx == 0) | (dy == 0)) & (distance == dx + dy)
+        maze["pills_in_line"][rows] = pack_pills(in_line, words)

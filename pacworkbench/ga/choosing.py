@@ -1,0 +1,37 @@
+"""Optimisers by name, with settings that suit a space."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ..errors import InputError, unknown
+from .algorithm import Algorithm
+from .cma_es import CMA
+from .optimiser import Optimiser
+from .selection import Goal
+from .spaces import Reals, Space
+from .swarm import Swarm
+
+OPTIMISERS: dict[str, type[Optimiser]] = {"ga": Algorithm, "swarm": Swarm, "cma": CMA}
+OptimiserLike = Optimiser | str | Mapping[str, Any]
+
+
+def optimiser_of(given: OptimiserLike, goal: Goal, space: Space) -> Optimiser:
+    """An optimiser from itself, its name, or a mapping of its `name` and settings."""
+    if isinstance(given, Optimiser):
+        if given.goal != goal:
+            raise InputError(f"optimiser: its goal should be {goal!r} for this side")
+        return given
+    settings = dict(given) if isinstance(given, Mapping) else {"name": given}
+    name = str(settings.pop("name", "ga")).lower()
+    if name not in OPTIMISERS:
+        raise unknown("optimiser", name, OPTIMISERS)
+    defaults: dict[str, Any] = {"population": 40}
+    if name == "ga" and isinstance(space, Reals):
+        rate = min(0.3, 2 / space.length)
+        defaults |= {"crossover": "blx", "mutation": "gaussian", "mutation_rate": rate}
+    elif name == "ga":
+        defaults |= {"crossover": "uniform", "mutation_rate": min(0.3, 1 / space.length)}
+    try:
+        return optimiser_of(OPTIMISERS[name](**{"goal": goal} | defaults | settings), goal, space)
+    except InputError as error:
+        raise InputError(f"optimiser: {str(error).removeprefix('optimiser: ')}") from None

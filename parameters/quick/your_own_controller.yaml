@@ -1,0 +1,2 @@
+games: 20
+generations: 1
