@@ -3,13 +3,14 @@
 from typing import TYPE_CHECKING, Any
 
 from . import cbr, ga
+from .arena.coevolution import coevolve
 from .arena.failure import ControllerError
 from .arena.games import play, record
 from .arena.replay import Replay
 from .arena.scenario import Scenario
 from .arena.tournament import compare, tournament
 from .arena.tuning import evolve
-from .controllers import RuleTable, StateMachine
+from .controllers import MessageRules, NetworkGhosts, RuleTable, SearchPacman, StateMachine
 from .controllers.own import ghosts, pacman
 from .engine.maze import Maze
 from .engine.messages import MessageKind
@@ -32,14 +33,18 @@ __all__ = [
     "InputError",
     "Maze",
     "MessageKind",
+    "MessageRules",
     "Move",
+    "NetworkGhosts",
     "Replay",
     "RuleTable",
     "Rules",
     "Scenario",
+    "SearchPacman",
     "StateMachine",
     "View",
     "cbr",
+    "coevolve",
     "compare",
     "evolve",
     "ga",
@@ -53,7 +58,7 @@ __all__ = [
 
 
 def watch(*replays: Replay, **settings: Any) -> "Player":
-    """A player for replays side by side. Settings: tick, speed, sight, trails, messages, why."""
+    """A player for replays side by side. docs/display.md lists the settings."""
     from .display.player import Player  # slow to import, and batch work never needs it
 
     return Player(*replays, **settings)

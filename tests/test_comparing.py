@@ -74,6 +74,16 @@ def lazy(view):
     return view.random_onward()
 
 
+def test_controllers_that_share_a_name_are_compared_as_themselves():
+    idle, keen = lazy.with_genes(zeal=0), lazy.with_genes(zeal=1)
+    table = pw.tournament("nearest_pill", [idle, keen], 100, rules="classic")
+    assert (
+        table.compare(keen, idle).first_score == table.scores.iloc[0, 1] < table.scores.iloc[0, 0]
+    )
+    with pytest.raises(pw.InputError, match="unknown player"):
+        table.compare(keen, lazy)
+
+
 @pytest.mark.parametrize("optimiser", ["ga", "swarm", "cma"])
 def test_evolve_improves_either_side(optimiser):
     settings = {"optimiser": {"name": optimiser, "population": 12}, "generations": 6, "games": 20}

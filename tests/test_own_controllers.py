@@ -134,6 +134,18 @@ def test_editing_a_helper_or_a_value_takes_effect_at_once():
     assert crossing.move(mine) == crossing.move(mine.uncompiled()) == Move.UP
 
 
+def test_a_controller_that_is_called_keeps_its_genes_and_sequences_act_alike():
+    @pw.ghosts(genes={"zeal": (0, 1)})
+    def inner(view):
+        if view.legal_moves and Move.UP in view.legal_moves and view.chance(view.genes.zeal):
+            return Move.UP
+        return Move.NEUTRAL if view.inbox else view.legal_moves[view.below(len(view.legal_moves))]
+
+    keen = inner.with_genes(zeal=1)
+    outer = pw.ghosts(lambda view: keen(view), genes={"zeal": (0, 0.1)})
+    same(*(pw.play("random", team, 3) for team in (keen, outer, outer.uncompiled())))
+
+
 def test_uncompiled_code_can_print_and_use_any_library(capsys):
     def chatty(view):
         print(view, view.ghost(0), pd.Series(view.legal_moves).sum())
@@ -181,6 +193,20 @@ def steps_reality(view):
     return 0
 
 
+def unassigned(view):
+    if view.clock < 6:
+        move = view.random_onward()
+    return move
+
+
+def flood(view, node):
+    return 0 if view.clock < 6 else 1 + flood(view, view.neighbour(node, Move.UP))
+
+
+def bottomless(view):
+    return min(flood(view, view.node), 1)
+
+
 def hoards(view):
     first = view.imagine()
     for _ in range(2_000):
@@ -201,6 +227,8 @@ def hoards(view):
         (not_a_move, 7, "it returned 5"),
         (divides, 7, "ZeroDivisionError"),
         (steps_reality, 1, "only an imagined game"),
+        (unassigned, 7, "`return move`: UnboundLocalError"),
+        (bottomless, 7, "in flood.*RecursionError"),
         (hoards, 1, "expired"),
     ],
 )
@@ -255,6 +283,15 @@ def unseeded(view):
     return random.randrange(4)
 
 
+def keeps_a_float(view):
+    view.memory.count += 0.5
+    return 0
+
+
+def uses_is(view):
+    return 1 if view.last_move is Move.LEFT else 0
+
+
 def undeclared(view):
     return view.memory.target
 
@@ -268,12 +305,14 @@ def undeclared(view):
         ),
         (uses_a_dict, r'`move = SETTINGS\["move"\]`: compiled code cannot use SETTINGS'),
         (unseeded, r"in unseeded, .* use view.random\(\)"),
+        (keeps_a_float, r"count \+= 0.5`: Cannot keep a float in count"),
+        (uses_is, "Cannot compare numbers with `is`"),
         (undeclared, "`return view.memory.target`: target is not declared"),
     ],
 )
 def test_what_will_not_compile_names_its_line(function, message):
     with pytest.raises(pw.InputError, match=message):
-        pw.play(pw.pacman(function), "po")
+        pw.play(pw.pacman(function, memory={"count": 0}), "po")
 
 
 @pytest.mark.parametrize(
@@ -329,6 +368,12 @@ def test_a_scenario_shows_what_each_character_sees():
     assert scenario.move("po", "pinky") == Move.DOWN
     with pytest.raises(pw.InputError, match="known: blinky, pinky, inky, pacman"):
         scenario.view("sue")
+
+
+def test_digits_name_the_ghosts():
+    view = pw.Scenario("########\n#4 P G #\n########").view()
+    assert [ghost.visible for ghost in view.ghosts] == [True, False, False, True]
+    assert view.position(view.ghost(pw.SUE).node) == (4, 4)
 
 
 def test_ghosts_that_are_not_drawn_never_come_out():

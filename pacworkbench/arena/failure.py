@@ -4,11 +4,11 @@ import contextlib
 import io
 import traceback
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..controllers import Controller
 from ..controllers.own import OwnController
+from ..controllers.user_code import is_library
 from ..engine.desk import Workspace
 from ..engine.moves import CHARACTERS, PACMAN
 from ..engine.rules import Rules
@@ -16,8 +16,6 @@ from ..errors import InputError
 
 if TYPE_CHECKING:
     from .replay import Replay
-
-_PACKAGE = Path(__file__).parents[1]
 
 
 class ControllerError(RuntimeError):
@@ -54,9 +52,8 @@ def blame(
         retried = [culprit.uncompiled() if player is culprit else player for player in players]
         error = _uncompiled_error(retried, workspace.rules, seed, tick) or error
     frames = traceback.extract_tb(error.__traceback__)
-    own = [f for f in frames if not Path(f.filename).is_relative_to(_PACKAGE)]
-    ours = _file_of(culprit)
-    own = [frame for frame in own if frame.filename == ours] or own
+    file = _file_of(culprit)
+    own = [frame for frame in frames if frame.filename == file or not is_library(frame.filename)]
     line = f", at line {own[-1].lineno} in {own[-1].name}, `{own[-1].line}`" if own else ""
     character = "" if who == PACMAN else f" (as {CHARACTERS[who].title()})"
     failure = ControllerError(

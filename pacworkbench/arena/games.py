@@ -107,6 +107,7 @@ def record(
     replay = Replay(
         states, setup, reasons, messages=_messages(tape.deliveries[: frames["deliveries"][-1]])
     )
+    replay.beliefs = tape.beliefs[: frames["beliefs"][-1]].view("u2").reshape(-1, 3).astype("i4")
     if explain:
         replay.explanations = {
             "pacman": _explained(pacman, reasons[:, PACMAN]),

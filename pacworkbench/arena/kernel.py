@@ -6,7 +6,7 @@ from typing import Annotated, Any, NamedTuple
 import numba
 import numpy as np
 
-from ..engine.desk import HER_SEAT, THEIR_SEAT, Desk, Seat
+from ..engine.desk import HER_SEAT, THEIR_SEAT, Belief, Desk, Seat
 from ..engine.jit import call_at, compiled, copy_record, entry_point, layout, numba_type
 from ..engine.messages import INBOX_SIZE, Message, delivery
 from ..engine.moves import CHARACTERS, GHOSTS
@@ -35,6 +35,7 @@ class Frame:
     game: Annotated[Game, Game]
     reasons: Annotated[Any, ("i4", len(CHARACTERS))]
     deliveries: Annotated[int, "i4"]  # how many so far
+    beliefs: Annotated[int, "i4"]
 
 
 class Delivery:
@@ -43,6 +44,7 @@ class Delivery:
     message: Annotated[Message, Message]
 
 
+_BELIEFS = 64  # a tick, on average; any more are not recorded
 RESULT = layout(Result)
 
 
@@ -51,12 +53,17 @@ class Tape(NamedTuple):
 
     frames: np.ndarray
     deliveries: np.ndarray
+    beliefs: np.ndarray
 
     @classmethod
     def of(cls, ticks: int, scale: int) -> "Tape":
         """The memory that a game leaves untouched costs nothing."""
         deliveries = np.empty(ticks * GHOSTS * INBOX_SIZE, layout(Delivery))
-        return cls(np.empty(ticks, layout(Frame, scale)), deliveries)
+        return cls(
+            np.empty(ticks, layout(Frame, scale)),
+            deliveries,
+            np.empty(ticks * _BELIEFS, layout(Belief)),
+        )
 
 
 @compiled
@@ -108,6 +115,7 @@ def play_games(
             tick(desk, desk.match)
             if len(frames):
                 copy_record(frames[game.clock - 1].game, game)
+                frames[game.clock - 1].beliefs = desk.belief_count
         result.score, result.ticks, result.level = game.score, game.clock, game.level
         result.lives, result.ending = game.lives, game.ending
         result.pills, result.power_pills = game.pills_eaten, game.power_pills_eaten

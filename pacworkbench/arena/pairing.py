@@ -11,6 +11,7 @@ from tqdm.auto import tqdm
 
 from ..controllers import ControllerLike, Side, find
 from ..controllers.turns import Seating
+from ..engine.jit import span_of
 from ..engine.rules import Rules, RulesLike
 from ..errors import InputError
 from .failure import blame
@@ -55,8 +56,9 @@ class Pairing:
 
         def play(chunk: np.ndarray) -> int:
             workspace = seating.workspace()
+            workspace.desks["beliefs"] = span_of(tape.beliefs)
             try:
-                kernel(workspace.desks, *rows, chunk, *tape, stop)
+                kernel(workspace.desks, *rows, chunk, tape.frames, tape.deliveries, stop)
             except Exception as error:
                 failed = chunk[np.argmin(chunk["ticks"] > 0)]
                 numbers = (failed["pacman_row"], failed["ghosts_row"])

@@ -13,7 +13,7 @@ from ..engine.maze import Maze, MazeLike, built_in_mazes, tables_of
 from ..engine.moves import CHARACTERS, MOVE_NAMES
 from ..engine.state import NO_REASON
 from ..errors import each
-from .replay_notes import MESSAGE_COLUMNS, Notes, Setup, write_notes
+from .replay_notes import BELIEF_COLUMNS, MESSAGE_COLUMNS, Notes, Setup, write_notes
 from .state_lines import columns_of, format_states, parse_states
 
 if TYPE_CHECKING:
@@ -33,6 +33,7 @@ class Replay:
         explanations: dict[str, dict[int, str]] | None = None,
         messages: np.ndarray | None = None,
         comparisons: dict[str, Any] | None = None,
+        beliefs: np.ndarray | None = None,
         mazes: tuple[Maze, ...] | None = None,
     ) -> None:
         self.states, self.setup = states, setup
@@ -44,6 +45,8 @@ class Replay:
         self.explanations = explanations or {"pacman": {}, "ghosts": {}}
         # A row for each delivery.
         self.messages = np.empty((0, len(MESSAGE_COLUMNS)), int) if messages is None else messages
+        # A row for each call of `view.suspect`.
+        self.beliefs = np.empty((0, len(BELIEF_COLUMNS)), int) if beliefs is None else beliefs
         self.comparisons = comparisons or {}  # see `Controller.comparisons`
 
     @classmethod

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from .replay import Replay
 
 FORMAT = 1
+BELIEF_COLUMNS = ["clock", "who", "node"]
 MESSAGE_COLUMNS = ["sent", "read", "sender", "recipient", "kind", "value", "stamp"]
 
 
@@ -51,6 +52,7 @@ def write_notes(path: Path, replay: "Replay") -> None:
         "explanations": replay.explanations,
         "reasons": replay.reasons.T.tolist(),
         "messages": dict(zip(MESSAGE_COLUMNS, replay.messages.T.tolist(), strict=True)),
+        "beliefs": dict(zip(BELIEF_COLUMNS, replay.beliefs.T.tolist(), strict=True)),
         "comparisons": replay.comparisons,
         "fruit": fruit_nodes(replay.states).tolist() if replay.setup.rules.fruit else [],
     }
@@ -98,7 +100,12 @@ class Notes:
                 if (fruit >= tables_of(self.mazes())["node_count"][states["maze"]]).any():
                     raise ValueError("the fruit is outside the maze")
                 states["fruit"]["node"], states["fruit_time"] = fruit.clip(0), fruit >= 0
+            columns = [notes.get("beliefs", {}).get(name, []) for name in BELIEF_COLUMNS]
+            beliefs = np.array(columns, "i4").T
+            if (beliefs < 0).any() or (beliefs[:, 1] >= len(CHARACTERS)).any():
+                raise ValueError("a belief is about an unknown character or node")
             return {
+                "beliefs": beliefs,
                 "comparisons": dict(notes["comparisons"]),
                 "setup": self.setup,
                 "reasons": np.array(notes["reasons"], "i4").reshape(len(CHARACTERS), len(states)).T,

@@ -13,7 +13,7 @@ from ..controllers.turns import Seating
 from ..engine.desk import SIDES, Desk, Workspace
 from ..engine.jit import call_at, entry_point, numba_type
 from ..engine.maze import Maze
-from ..engine.moves import BLINKY, CHARACTERS, GHOSTS, MOVE_NAMES, NEUTRAL, PACMAN, Move
+from ..engine.moves import CHARACTERS, MOVE_NAMES, NEUTRAL, PACMAN, Move
 from ..engine.rules import Rules, RulesLike, Stance
 from ..engine.tick import start
 from ..engine.view import View
@@ -59,7 +59,7 @@ class Scenario:
         edible_times: Mapping[Who, int] | None = None,
     ) -> None:
         self.maze = Maze(text, "scenario", bare=True)
-        self._cast = [*range(min(len(self.maze.graph.ghost_marks), GHOSTS)), PACMAN]
+        self._cast = [*sorted(self.maze.graph.ghost_marks), PACMAN]
         moves = {self._character(who): _move(move) for who, move in (last_moves or {}).items()}
         times = {self._character(who): time for who, time in (edible_times or {}).items()}
         if PACMAN in times:
@@ -88,9 +88,9 @@ class Scenario:
         return view_class(workspace.scale)(workspace, onlooker.behaviour, 0, who)
 
     def move(self, controller: ControllerLike, who: Who | None = None, seed: int = 0) -> Move:
-        """What a controller asks for here: as Pac-Man, or as Blinky if it is a ghost team."""
+        """What a controller asks for here: as Pac-Man, or a team's first ghost."""
         haunts = isinstance(controller, Controller) and controller.behaviour.side == "ghosts"
-        who = self._character((BLINKY if haunts else PACMAN) if who is None else who)
+        who = self._character((self._cast[0] if haunts else PACMAN) if who is None else who)
         player = find(_side(who), controller)
         player.check(self.rules)
         minds = self._started(player, seed, asked=True).desks[0]["match"]["minds"]

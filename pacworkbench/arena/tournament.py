@@ -74,6 +74,7 @@ class Comparison:
 class Tournament:
     games: pd.DataFrame  # a row a game: `pacman`, `ghosts`, then the columns of `play`
     rules: Rules
+    players: dict[Side, dict[str, Controller]]  # by their names in the tables
 
     @property
     def pairings(self) -> pd.DataFrame:
@@ -112,16 +113,22 @@ class Tournament:
 
     def compare(self, first: ControllerLike, second: ControllerLike) -> Comparison:
         """Whether two of one side's controllers really differ, over all their opponents."""
-        names = [
-            getattr(c, "name", None) or getattr(c, "__name__", str(c)) for c in (first, second)
-        ]
-        known = {side: self.games[side].unique().tolist() for side in OTHER_SIDE}
         for side in OTHER_SIDE:
-            if set(names) <= set(known[side]):
-                return self._compare(side, *names)
-        for name in set(names) - {*known["pacman"], *known["ghosts"]}:
-            raise unknown("controller", name, [*known["pacman"], *known["ghosts"]])
-        raise InputError(f"{names[0]} and {names[1]} play on different sides")
+            names = [self._name_of(side, first), self._name_of(side, second)]
+            if names[0] and names[1]:
+                return self._compare(side, names[0], names[1])
+        for given in (first, second):
+            if not any(self._name_of(side, given) for side in OTHER_SIDE):
+                known = [name for side in OTHER_SIDE for name in self.players[side]]
+                raise unknown("player of this tournament", given, known)
+        raise InputError("these two play on different sides")
+
+    def _name_of(self, side: Side, given: ControllerLike) -> str | None:
+        """An object is found by identity, since several may share a name."""
+        for name, player in self.players[side].items():
+            if given == name or given is player or given is player.behaviour.choose:
+                return name
+        return None
 
     def _compare(self, side: Side, first: str, second: str) -> Comparison:
         scores = self._by_seed(side).pivot(index="seed", columns=side, values="score")
@@ -167,10 +174,14 @@ def tournament(
 ) -> Tournament:
     """Play every Pac-Man against every ghost team, `games` times each and on the same seeds."""
     request = Request(games=games, seed=seed, workers=workers)
+    players: dict[Side, Any] = {
+        "pacman": by_name("pacman", pacman),
+        "ghosts": by_name("ghosts", ghosts),
+    }
     pairings = {
         (her, theirs): Pairing(player, team, rules)
-        for her, player in by_name("pacman", pacman).items()
-        for theirs, team in by_name("ghosts", list(each(ghosts))).items()
+        for her, player in players["pacman"].items()
+        for theirs, team in players["ghosts"].items()
     }
     if len(pairings) * request.games > MAX_GAMES:
         raise InputError(f"games: {len(pairings)} pairings would play over {MAX_GAMES:,} in all")
@@ -182,7 +193,7 @@ def tournament(
         )
     }
     played = pd.concat(frames, names=["pacman", "ghosts"]).reset_index(["pacman", "ghosts"])
-    return Tournament(played.reset_index(drop=True), Rules.of(rules))
+    return Tournament(played.reset_index(drop=True), Rules.of(rules), players)
 
 
 def _may_play(side: Side, controller: Any) -> bool:

@@ -86,6 +86,16 @@ def fitness_of(results: np.ndarray) -> np.ndarray:
     return np.expm1(np.log1p(results["score"].mean(axis=2)).mean(axis=1))
 
 
+def check_batch(method: ga.Optimiser, controller: Controller, games_each: int) -> None:
+    batch = method.population * games_each
+    numbers = method.population * max(len(controller.genes), controller.space.width)
+    if batch > MAX_BATCH or numbers > MAX_NUMBERS:
+        raise InputError(
+            f"population and games: a generation can hold {MAX_BATCH:,} games and "
+            f"{MAX_NUMBERS:,} genes, not {batch:,} and {numbers:,}"
+        )
+
+
 class _Request(Settings):
     generations: Generations
     games: Count
@@ -155,13 +165,7 @@ def evolve(
     controller = _evolvable(controller)
     space, opponents = controller.space, opponents_of(controller, against, rules)
     method = ga.optimiser_of(optimiser, GOALS[controller.behaviour.side], space)
-    batch = method.population * len(opponents) * request.games
-    numbers = method.population * max(len(controller.genes), space.width)
-    if batch > MAX_BATCH or numbers > MAX_NUMBERS:
-        raise InputError(
-            f"population and games: a generation can hold {MAX_BATCH:,} games and "
-            f"{MAX_NUMBERS:,} genes, not {batch:,} and {numbers:,}"
-        )
+    check_batch(method, controller, len(opponents) * request.games)
     breeding, *streams = np.random.SeedSequence(request.seed).spawn(4)
     training, playoff, fresh = map(np.random.default_rng, streams)
     run = ga.Evolution(method, space, breeding, controller.genes[: space.length])

@@ -19,6 +19,8 @@ _CAUSES = {
     r"Cannot capture the non-constant": "a lambda cannot use local variables; write a loop",
     r">>> implementation\(View.*float": "the view takes whole numbers here, not floats",
     r"missing a required argument.*|too many positional arguments|got an unexpected.*": r"\g<0>",
+    r"use of yield in a closure": "a generator will not do here; use a list, in [brackets]",
+    r"Invalid use of IntEnumClass|IntEnum class.* as a callable": "a move is just its number here",
     r"No type info available for .* as a callable": "this is a value; leave out the brackets",
     r"Cannot unify (\S+) and (\S+)": r"one value cannot be both \1 and \2",
     r"(?s).*>>> (?!choose\()(\w+\([^\n]*\))": r"Numba has no \1",

@@ -10,7 +10,6 @@ import numpy as np
 from pydantic import AfterValidator, Field
 
 from ..engine.state import MEMORY
-from ..engine.view import View
 from ..errors import InputError, Number, Settings, unknown
 from ..ga.spaces import Reals
 from .controller import Behaviour, Choice, Controller, Side
@@ -123,9 +122,15 @@ class OwnController(Controller):
         vars(other)["behaviour"] = dataclasses.replace(self.behaviour, compiled=False)
         return other
 
-    def __call__(self, view: View) -> int:
-        """So that one controller can ask another."""
-        return self.behaviour.choose(view)
+    def check_callable(self) -> None:
+        if self.behaviour.memory_type is not None:
+            raise InputError(f"{self.name} declares memory, so another controller cannot call it")
+
+    def __call__(self, view: Any) -> int:
+        """So that one controller can ask another, which keeps its own genes."""
+        self.check_callable()
+        kind = self.behaviour.genes_type
+        return self.behaviour.choose(view._with_genes(self.genes, kind) if kind else view)
 
     def __repr__(self) -> str:
         genes = "".join(

@@ -16,12 +16,14 @@ from ..engine import moves
 from ..engine.desk import SIDES, Desk, Workspace
 from ..engine.jit import compiled, entry_point, layout, record_at
 from ..engine.messages import MessageKind, delivery
-from ..engine.moves import BLINKY, CHARACTERS, MOVES, PACMAN, Move
+from ..engine.moves import BLINKY, CHARACTERS, MOVES, NEUTRAL, PACMAN, Move
 from ..engine.state import REAL
 from ..engine.view import View, view_of
 from .controller import Behaviour
 
-_MOVE_LISTS = [tuple(m for m in range(MOVES) if moves.contains(some, m)) for some in range(16)]
+_MOVE_LISTS = [
+    tuple(m for m in range(MOVES) if moves.contains(some, m)) or (NEUTRAL,) for some in range(16)
+]
 _NUMBERS = {int: numba.int64, float: numba.float64, bool: numba.bool_}
 _HANDLE = numba.types.UniTuple(numba.int64, 4)  # desk, character, whose stream, stamp
 member: Any = None  # these two are given to each compiled copy of `_ask`
@@ -120,6 +122,12 @@ class PythonView(View):
         if behaviour.memory_type is not None:
             self.memory = _memory_class(behaviour.memory_type).from_buffer(self.memory)
 
+    def _with_genes(self, genes: np.ndarray, kind: np.dtype) -> View:
+        """For a controller that another one asks."""
+        other: Any = self._in_future(self._handle[3])
+        other._genes = {self._gene_address: _named_genes(genes, kind)}
+        return other
+
     def _in_future(self, stamp: int) -> View:
         future = object.__new__(type(self))
         future.me, future.memory, future._genes = self.me, self.memory, self._genes
@@ -133,9 +141,7 @@ class PythonView(View):
         if address not in self._genes:
             genes, kind = self._span("genes", ctypes.c_double), self._behaviour.genes_type
             self._genes.clear()
-            self._genes[address] = (
-                _genes_class(kind)(*genes.view(kind)[0].item()) if kind else genes
-            )
+            self._genes[address] = _named_genes(genes, kind) if kind else genes
         return self._genes[address]
 
     @property
@@ -172,6 +178,10 @@ class PythonView(View):
             f"node {self.node} at {self.position(self.node)}, heading {Move(self.last_move).name}"
         )
         return f"<{CHARACTERS[self.me]}'s {kind}: clock {self.clock}, score {self.score}, {place}>"
+
+
+def _named_genes(genes: np.ndarray, kind: np.dtype) -> Any:
+    return _genes_class(kind)(*genes.view(kind)[0].item())
 
 
 @cache

@@ -48,26 +48,31 @@ def rule_table(view: View) -> int:
         view.memory[LAST_SEEN], view.memory[SEEN_IN_LEVEL] = pacman.node, view.level
     if not view.needs_move:  # in a corridor any request comes to following it
         return NEUTRAL
-    actor, state = _actor(view), _state(view.edible_time)
+    actor, state = actor_in_sight(view), state_of(view.edible_time)
     if actor == UNKNOWN:
         if state == HUNTER and view.memory[SEEN_IN_LEVEL] == view.level:
             view.explain(FOLLOWS)
             return view.towards(view.memory[LAST_SEEN])
         view.explain(WANDERS)
         return view.random_onward()
-    environment = max(count(view.exits) - _FEWEST_EXITS, 0)
+    environment = environment_of(view)
     rule = ((view.last_move * _SHAPE[0] + environment) * _SHAPE[1] + actor) * _SHAPE[2] + state
     view.explain(rule)
     return int(view.genes[rule])
 
 
 @compiled
-def _state(edible_time: int) -> int:
+def environment_of(view: View) -> int:
+    return max(count(view.exits) - _FEWEST_EXITS, 0)
+
+
+@compiled
+def state_of(edible_time: int) -> int:
     return HUNTER if edible_time == 0 else FLASH if edible_time < FLASH_TIME else HUNTED
 
 
 @compiled
-def _actor(view: View) -> int:
+def actor_in_sight(view: View) -> int:
     """The first actor in sight, or UNKNOWN."""
     if view.pacman.visible:
         return SEES_PACMAN
@@ -77,7 +82,7 @@ def _actor(view: View) -> int:
     for number in range(GHOSTS):
         ghost = view.ghost(number)
         if number != view.me and ghost.visible:
-            return SEES_GHOST[_state(ghost.edible_time)]
+            return SEES_GHOST[state_of(ghost.edible_time)]
     return UNKNOWN
 
 

@@ -22,7 +22,7 @@ from ..engine.jit import (
 from ..engine.moves import BLINKY, CHARACTERS, GHOSTS, NEUTRAL, PACMAN
 from ..engine.rules import Rules
 from ..engine.state import NO_REASON, REAL
-from ..engine.view import View, valid, view_of
+from ..engine.view import View, valid, view_of, with_mind
 from ..errors import InputError
 from . import user_code
 from .compile_errors import summary
@@ -107,8 +107,7 @@ def _own_turn(behaviour: Behaviour, scale: int) -> Any:
         memory = (
             view.memory if memory_type is None else record_at(view.memory.ctypes.data, memory_type)
         )
-        rest = (view._desk, view._match, view._stamp, view._maze, view._stream, view._sight)
-        return _returned(own(View(view.me, genes, memory, *rest)))
+        return _returned(own(with_mind(view, genes, memory)))
 
     try:
         _OWN_TURNS[key] = _compile(behaviour, choose, "", scale, "")

@@ -1,6 +1,7 @@
 """A user's function with all that it refers to: its digest, and its compiled copy."""
 
 import dis
+import enum
 import hashlib
 import inspect
 import itertools
@@ -13,10 +14,11 @@ from typing import Any
 
 import numpy as np
 
-from ..engine.jit import checked
+from ..engine.view import View, with_mind
 from ..errors import InputError
 from .compile_errors import place
 from .controller import Controller
+from .faithful import faithful
 
 _LIBRARIES = (
     *(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")),
@@ -24,6 +26,10 @@ _LIBRARIES = (
     "<frozen",
 )
 _UNSEEDED = ("random", "numpy.random")
+
+
+def is_library(file: str) -> bool:
+    return file.startswith(_LIBRARIES)
 
 
 def _codes(code: CodeType) -> Iterator[CodeType]:
@@ -57,13 +63,13 @@ def _own_function(value: Any, caller: FunctionType) -> FunctionType | None:
     if not isinstance(value, FunctionType):
         return None
     beside = value.__globals__ is caller.__globals__
-    return value if beside or not value.__code__.co_filename.startswith(_LIBRARIES) else None
+    return value if beside or not is_library(value.__code__.co_filename) else None
 
 
 def _members(value: Any, caller: FunctionType) -> dict[str, Any] | None:
     """If `value` is a module of the user's, what the caller may take from it."""
     file = vars(value).get("__file__") if isinstance(value, ModuleType) else None
-    if not file or file.startswith(_LIBRARIES):
+    if not file or is_library(file):
         return None
     used = {name: vars(value)[name] for name in _names(caller.__code__)[1] if name in vars(value)}
     return {name: member for name, member in used.items() if member is not value}
@@ -74,6 +80,12 @@ def digest(function: FunctionType) -> str:
     seen: list[FunctionType] = []
 
     def describe(value: Any, caller: FunctionType) -> Any:
+        if isinstance(value, Controller) and callable(value):
+            return describe(
+                (value.behaviour.choose, value.genes, value.behaviour.genes_type), caller
+            )
+        if isinstance(value, enum.EnumType):
+            return list(value)
         if own := _own_function(value, caller):
             if own in seen:
                 return seen.index(own)
@@ -94,32 +106,51 @@ def digest(function: FunctionType) -> str:
     return hashlib.sha256(repr(describe(function, function)).encode()).hexdigest()
 
 
+def _with_own_genes(function: Any, controller: Any) -> Any:
+    controller.check_callable()
+    if controller.behaviour.genes_type is None:
+        return function
+    genes = controller.genes.view(controller.behaviour.genes_type).copy()
+
+    @faithful
+    def ask(view: View) -> int:
+        return function(with_mind(view, genes[0], view.memory))
+
+    return ask
+
+
 class CompiledCopy:
     """A function and its helpers as they are now, to be compiled with every index checked."""
 
     def __init__(self, function: FunctionType) -> None:
         self._copies: dict[FunctionType, Any] = {}
+        self._under_way: list[FunctionType] = []
         self.function = self._copy(function)
 
     def _copy(self, function: FunctionType) -> Any:
+        if function in self._under_way:
+            self._copies[function].py_func.recurs = True
         if function not in self._copies:
             code, scope = function.__code__, dict(function.__globals__)
             cells = {name: CellType() for name in code.co_freevars}
             closure = tuple(cells.values())
             copy = FunctionType(code, scope, function.__name__, function.__defaults__, closure)
             copy.__kwdefaults__ = function.__kwdefaults__
-            self._copies[function] = checked(copy)  # before its references, which may recur
+            self._copies[function] = faithful(copy)  # before its references, which may recur
+            self._under_way.append(function)
             for name, value in _references(function).items():
                 self._check(name, value, function)
                 if name in cells:
                     cells[name].cell_contents = self._compiled(value, function)
                 else:
                     scope[name] = self._compiled(value, function)
+            self._under_way.pop()
         return self._copies[function]
 
     def _compiled(self, value: Any, caller: FunctionType) -> Any:
         if own := _own_function(value, caller):
-            return self._copy(own)
+            copy = self._copy(own)
+            return _with_own_genes(copy, value) if isinstance(value, Controller) else copy
         if (members := _members(value, caller)) is not None:
             value = ModuleType(value.__name__)
             vars(value).update({n: self._compiled(m, caller) for n, m in members.items()})

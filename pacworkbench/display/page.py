@@ -22,6 +22,7 @@ PLAYER_DEFAULTS: dict[str, Any] = {
     "sight": None,
     "trails": False,
     "messages": False,
+    "beliefs": True,
     "why": True,
 }
 PLAYER_SCRIPT = web(

@@ -75,6 +75,12 @@ def _game(replay: "Replay", store: Any) -> dict[str, Any]:
     }
     for name, (values, dtype) in _messages(replay.messages).items():
         arrays[name] = store(values, dtype, delta=dtype == "<i4")
+    clock, who, node = replay.beliefs.T
+    arrays |= {
+        "beliefStart": store(clock.searchsorted(np.arange(len(states) + 2)), "<i4", delta=True),
+        "beliefWho": store(who, "u1"),
+        "beliefNode": store(node, "<u2"),
+    }
     if replay.setup:
         rows, sets = _sight(replay, characters)
         arrays |= {"sightRow": store(rows.T, "<i4", delta=True), "sightSets": store(sets, "u1")}

@@ -30,6 +30,7 @@ class Player(anywidget.AnyWidget):
     sight = traitlets.CaselessStrEnum(CHARACTERS, allow_none=True).tag(sync=True)
     trails = traitlets.Bool().tag(sync=True)
     messages = traitlets.Bool().tag(sync=True)
+    beliefs = traitlets.Bool().tag(sync=True)
     why = traitlets.Bool().tag(sync=True)
 
     def __init__(self, *replays: "Replay", **settings: Any) -> None:

@@ -142,11 +142,13 @@ def maze_plan(maze: Maze, *, dark: bool = False, ax: Axes | None = None) -> Axes
     draw_maze(ax, maze, palette)
     sizes = np.where(np.arange(len(shapes.pill_nodes)) < shapes.ordinary_pills, 1.1, 3.4)
     _discs(ax, shapes.nodes[shapes.pill_nodes], sizes, color=palette["pill"])
-    starts = [*maze.graph.ghost_marks[:GHOSTS], maze.graph.pacman_start]
-    outlines = [GHOST_OUTLINE] * (len(starts) - 1) + [RADIUS * _CIRCLE]
-    colours = [*palette["characters"][: len(starts) - 1], palette["characters"][PACMAN]]
-    bodies = [shapes.nodes[node] + outline for node, outline in zip(starts, outlines, strict=True)]
-    ax.add_collection(PolyCollection(bodies[::-1], fc=colours[::-1], lw=0), autolim=False)
+    starts = dict(sorted(maze.graph.ghost_marks.items())[::-1]) | {PACMAN: maze.graph.pacman_start}
+    outlines = [
+        shapes.nodes[node] + (RADIUS * _CIRCLE if who == PACMAN else GHOST_OUTLINE)
+        for who, node in starts.items()
+    ]
+    colours = [palette["characters"][who] for who in starts]
+    ax.add_collection(PolyCollection(outlines, fc=colours, lw=0), autolim=False)
     ax.set_title(maze.name)
     return ax
 

@@ -20,6 +20,12 @@ class Notepad:
     rows: Annotated[Any, ("i4", NOTEPAD_ROWS, NODES)]
 
 
+class Belief:
+    clock: Annotated[int, "u2"]
+    who: Annotated[int, "u2"]
+    node: Annotated[int, "u2"]
+
+
 class Seat:
     """One side's controller."""
 
@@ -39,6 +45,8 @@ class Desk:
     notepads: Annotated[Any, Span(Notepad)]  # one for each character, or none
     futures: Annotated[Any, Span(Match)]  # a ring of imagined matches
     last_stamp: Annotated[int, "i8"]
+    beliefs: Annotated[Any, Span(Belief)]  # room for them, if the game is being recorded
+    belief_count: Annotated[int, "i8"]
     seats: Annotated[Any, (Seat, len(SIDES))]
     match: Annotated[Match, Match]
 

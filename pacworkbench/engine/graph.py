@@ -27,14 +27,15 @@ class Graph(NamedTuple):
     pills: list[int]  # nodes
     power_pills: list[int]
     pacman_start: int
-    ghost_marks: list[int]  # the starts that the file gives
+    ghost_marks: dict[int, int]  # the starts that the file gives, by ghost
     # Only drawn: its centre's x and y, and half its width and height.
     house: tuple[int, int, int, int] | None
 
     @property
     def ghost_starts(self) -> list[int]:
         """One for each ghost. With fewer marks they are shared."""
-        return ((self.ghost_marks or [self.pacman_start]) * GHOSTS)[:GHOSTS]
+        marks = list(self.ghost_marks.values()) or [self.pacman_start]
+        return [self.ghost_marks.get(ghost, marks[ghost % len(marks)]) for ghost in range(GHOSTS)]
 
 
 def check_size(nodes: int, pills: int) -> None:

@@ -31,12 +31,6 @@ def compiled(function: F) -> F:
     return extending.register_jitable(**_INLINED)(function)
 
 
-def checked(function: Callable[..., Any]) -> Any:
-    """Compile a user's function: it may allocate, and a bad index or a zero divisor raises."""
-    options = {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return numba.njit(boundscheck=True, error_model="python", _nrt=True, **options)(function)
-
-
 @dataclasses.dataclass(frozen=True)
 class Scaled:
     """A length in a record that grows with the scale of its mazes."""

@@ -80,4 +80,4 @@ def read_node_file(text: str) -> Graph:
             raise Fault(f"the rows do not number {count} {name} from 0", header_line)
         pills.append(order.tolist())
     house = standard_house(points, ghosts)
-    return Graph(points, neighbours, pills[0], pills[1], pacman, [ghosts], house)
+    return Graph(points, neighbours, pills[0], pills[1], pacman, {0: ghosts}, house)

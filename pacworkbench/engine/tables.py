@@ -32,6 +32,14 @@ class Node:
     junction: Annotated[bool, "?"]
 
 
+class Corridor:
+    """Where a move leads if it is followed to the next junction or dead end."""
+
+    end: Annotated[int, "u2"]
+    steps: Annotated[int, "u1"]  # 0 for a wall. It stops at 255
+    last_move: Annotated[int, "u1"]
+
+
 class MazeTables:
     """Pills share one numbering: the ordinary ones, then the power pills."""
 
@@ -45,6 +53,7 @@ class MazeTables:
     all_pills: Annotated[Any, ("i8", PILL_WORDS)]  # a set of pills
     pill_nodes: Annotated[Any, ("u2", PILLS)]
     nodes: Annotated[Any, (Node, NODES)]
+    corridors: Annotated[Any, (Corridor, NODES, DIRECTIONS)]
     distance: Annotated[Any, ("i2", NODES, NODES)]
     # For each node: every pill, nearest first, and the set of those in a straight line from it.
     pills_by_distance: Annotated[Any, ("u2", NODES, PILLS)]
@@ -133,6 +142,7 @@ def fill_tables(maze: Any, graph: "Graph", maze_id: int) -> None:
     nodes["pill"] = NO_PILL
     nodes["pill"][where] = np.arange(len(where))
 
+    _fill_corridors(maze["corridors"][:size], graph.neighbours, is_open)
     links = edges(graph.neighbours)
     for rows in np.array_split(np.arange(size), -(-size // NODES.length)):  # to bound the memory
         distance = csgraph.dijkstra(links, indices=rows).clip(max=FAR).astype("i2")
@@ -142,3 +152,17 @@ def fill_tables(maze: Any, graph: "Graph", maze_id: int) -> None:
         dx, dy = (abs(nodes[axis][rows, None] - nodes[axis][where]) for axis in "xy")
         in_line = ((dx == 0) | (dy == 0)) & (distance == dx + dy)
         maze["pills_in_line"][rows] = pack_pills(in_line, words)
+
+
+def _fill_corridors(corridors: np.ndarray, neighbours: np.ndarray, is_open: np.ndarray) -> None:
+    """All are followed at once, a step at a time."""
+    end, move = np.indices(is_open.shape).reshape(2, -1)
+    steps, going = np.zeros_like(end), np.flatnonzero(is_open)
+    while len(going):
+        end[going] = neighbours[end[going], move[going]]
+        steps[going] += 1
+        going = going[(is_open[end[going]].sum(axis=1) == 2) & (steps[going] < 255)]
+        ahead = is_open[end[going]] & (np.arange(DIRECTIONS) != move[going, None] ^ 2)
+        move[going] = ahead.argmax(axis=1)
+    for name, values in (("end", end), ("steps", steps), ("last_move", move)):
+        corridors[name] = values.reshape(is_open.shape)

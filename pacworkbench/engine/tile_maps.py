@@ -9,13 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from .graph import Fault, Graph, Point, check_size, standard_house
-from .moves import DIRECTIONS, STEPS
+from .moves import DIRECTIONS, GHOSTS, STEPS
 from .tables import TILE
 
 MAX_SIDE = 200  # tiles
 WALLS, DOORS, GHOST_SIGNS = "#%", "-=", "g1234"
 _SIGNS = f"{WALLS}{DOORS}{GHOST_SIGNS}.op "
-_NOTE = re.compile(r"\s*(pacman|ghosts|lair|corridor)\s+(\d.*)", re.IGNORECASE)
+_NOTE = re.compile(r"\s*(pacman|ghosts|lair|corridor)\s+(\d+\s*,.*)", re.IGNORECASE)
 
 
 class _Tile(NamedTuple):
@@ -54,10 +54,11 @@ def read_tile_map(text: str) -> Graph:
     pills, power = ([number[p] for p in _marked(tiles, sign)] for sign in ".o")
     check_size(len(points), len(pills) + len(power))
     starts, house = _ghost_starts(tiles, placed.get("ghosts"), number)
-    lair = house[:2] if house else points[starts[0]] if starts else start
+    first = min(starts.values(), default=0)
+    lair = house[:2] if house else points[first] if starts else start
     places = np.array([*points, placed["lair"].points[0] if "lair" in placed else lair])
     if "lair" in placed and starts:
-        house = standard_house(places, starts[0])
+        house = standard_house(places, first)
     neighbours = [[number.get(p, node) for p in _around(at, size)] for at, node in number.items()]
     neighbours.append([len(points)] * DIRECTIONS)
     return Graph(places, np.array(neighbours), pills, power, number[start], starts, house)
@@ -75,14 +76,17 @@ def _note(line: int, found: re.Match[str]) -> _Note:
 
 def _is_title(line: str) -> bool:
     """Whether it has a word, which a mistyped tile does not make."""
-    return any(set(word) - set(_SIGNS) for word in re.findall(r"[^\W\d_]{3,}", line.lower()))
+    words = map(set, re.findall(r"[^\W\d_]{3,}", line.lower()))
+    return any(len(letters) > 1 and letters - set(_SIGNS) for letters in words)
 
 
 def _tiles(lines: dict[int, str]) -> dict[Point, _Tile]:
     """Every tile of the picture's rectangle by its x and y, in reading order."""
     drawn = [n for n, line in lines.items() if line.strip() and not _is_title(line)]
     if not drawn:
-        raise Fault("there is no maze here: expected rows of tiles, or a node file's rows")
+        raise Fault(
+            "there is no maze here: expected rows of tiles or nodes (Maze.load takes a path)"
+        )
     walled = [lines[n] for n in drawn if {lines[n].strip()[end] for end in (0, -1)} <= set(WALLS)]
     rows = walled or [lines[n] for n in drawn]
     width = _commonest(len(row.strip()) for row in rows)
@@ -175,20 +179,24 @@ def _check_reach(tiles: dict[Point, _Tile], number: dict[Point, int]) -> None:
 
 def _ghost_starts(
     tiles: dict[Point, _Tile], note: _Note | None, number: dict[Point, int]
-) -> tuple[list[int], tuple[int, int, int, int] | None]:
+) -> tuple[dict[int, int], tuple[int, int, int, int] | None]:
     """Marks that Pac-Man can reach are starts. The others are a house, left by its door."""
     if note:
         if not all(point in number for point in note.points):
             raise Fault("Pac-Man cannot reach the ghosts' start", note.line)
-        return [number[point] for point in note.points], None
+        return dict(enumerate(number[point] for point in note.points[:GHOSTS])), None
     marks = sorted(_marked(tiles, GHOST_SIGNS), key=lambda point: tiles[point].sign)
-    starts = [number[point] for point in marks if point in number]
+    places: dict[int, Point] = {}
+    for point in marks:
+        wanted = [int(tiles[point].sign) - 1] if tiles[point].sign.isdigit() else []
+        if free := [ghost for ghost in [*wanted, *range(GHOSTS)] if ghost not in places]:
+            places[free[0]] = point
     inside = np.array([point for point in marks if point not in number])
     if not len(inside):
-        return starts, None
+        return {ghost: number[point] for ghost, point in places.items()}, None
     centre, half = (inside.min(axis=0) + inside.max(axis=0)) // 2, np.ptp(inside, axis=0) // 2
     outside = [p for door in _marked(tiles, DOORS) for p in _beside(door) if p in number]
     aim = np.mean(outside, axis=0) if outside else centre
     exit_node = int(abs(np.array(list(number)) - aim).sum(axis=1).argmin())
     house = (*centre.tolist(), *np.maximum(half + np.array([2, 0]), 3).tolist())
-    return [*starts, *[exit_node] * len(inside)], house
+    return {ghost: number.get(point, exit_node) for ghost, point in places.items()}, house

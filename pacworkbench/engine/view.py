@@ -96,8 +96,9 @@ class View:
 
     @property
     def legal_moves(self) -> Any:
+        """In the lair, only NEUTRAL."""
         legal = self.legal_set
-        return MOVE_LISTS[legal, : moves.count(legal)]
+        return MOVE_LISTS[legal, : max(moves.count(legal), 1)]
 
     @property
     def data(self) -> Any:
@@ -112,6 +113,14 @@ class View:
     def explain(self, reason: int) -> None:
         """Record why this move was chosen; a replay keeps the number."""
         self._match.minds[self.me].reason = reason
+
+    def suspect(self, who: int, node: int) -> None:
+        """Have the replay mark a node where a character is believed to be."""
+        desk, who, node = self._desk, _character(who), self._checked(node)
+        if desk.belief_count < len(spanned(desk.beliefs)):
+            belief = spanned(desk.beliefs)[desk.belief_count]
+            belief.clock, belief.who, belief.node = desk.match.game.clock, who, node
+            desk.belief_count += 1
 
     # Common knowledge
 
@@ -134,6 +143,12 @@ class View:
     @property
     def level_clock(self) -> int:
         return _whole(self._game.level_clock)
+
+    @property
+    def ticks_left(self) -> int:
+        """Until a limit ends this level, or the game."""
+        options = self._desk.options
+        return min(options.level_limit - self.level_clock, options.tick_limit - self.clock)
 
     @property
     def pills_left(self) -> int:
@@ -176,6 +191,12 @@ class View:
     def power_pill_count(self) -> int:
         return self.maze.power_pill_count
 
+    def start_of(self, who: int) -> int:
+        """Where she starts, unless the rules make that random, or where a ghost comes out."""
+        if _character(who) == PACMAN:
+            return _whole(self.maze.pacman_start)
+        return _whole(self.maze.ghost_starts[who])
+
     def pill_node(self, number: int) -> int:
         if not 0 <= number < self.maze.pill_count:
             raise IndexError("a pill's number is from 0 to view.pill_count - 1")
@@ -197,6 +218,13 @@ class View:
         """Where a move leads; to the node itself if there is a wall."""
         place = self.maze.nodes[self._checked(node)]
         return _whole(place.neighbours[valid(move)]) if valid(move) < DIRECTIONS else node
+
+    def corridor(self, node: int, move: int) -> tuple[int, int, int]:
+        """The junction or dead end that a move leads on to, the steps there, and the last move."""
+        if valid(move) == moves.NEUTRAL:
+            return self._checked(node), 0, moves.NEUTRAL
+        corridor = self.maze.corridors[self._checked(node), valid(move)]
+        return _whole(corridor.end), _whole(corridor.steps), _whole(corridor.last_move)
 
     def distance(self, node: int, other: int) -> int:
         return _whole(self.maze.distance[self._checked(node), self._checked(other)])
@@ -398,6 +426,12 @@ class View:
         body.node, body.last_move = self._outside(node), valid(last_move)
         body.edible_time, body.lair_time = edible_time, 0
 
+    def confine(self, ghost: int, lair_time: int) -> None:
+        """Put a ghost in the lair for some ticks."""
+        if not (0 <= ghost < GHOSTS and 0 < lair_time <= NEVER):
+            raise ValueError("a ghost is from 0 to 3, and a lair time from 1 to 255")
+        send_to_lair(self._future.game.ghosts[ghost], self.maze, lair_time)
+
     def put_pill(self, node: int) -> None:
         """Put back a pill that is believed to be still there."""
         pill, pills = self.maze.nodes[self._checked(node)].pill, self._future.game.pills
@@ -439,6 +473,12 @@ def view_of(desk: Desk, match: Match, stamp: int, who: int, stream_of: int) -> V
     maze, stream = spanned(desk.mazes)[match.game.maze], match.minds[stream_of].stream
     sight = desk.options.pacman_sight if who == PACMAN else desk.options.ghost_sight
     return View(who, genes, memory, desk, match, stamp, maze, stream, _whole(sight))
+
+
+@compiled
+def with_mind(view: View, genes: Any, memory: Any) -> View:
+    rest = (view._desk, view._match, view._stamp, view._maze, view._stream, view._sight)
+    return View(view.me, genes, memory, *rest)
 
 
 @compiled

@@ -74,6 +74,7 @@ class Evolution:
     def finalists(self, count: int) -> np.ndarray:
         """The genomes most likely to be the best, for a play-off."""
         best = self.genomes[ranked(self.fitness, self.algorithm.goal)[:count]]
+        self.ask()  # a search learns from a generation as it breeds the next
         return np.array([*self._search.centre(), *best][:count])
 
     @property

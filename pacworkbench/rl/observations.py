@@ -56,8 +56,8 @@ def write_features(view: View, unit: float, out: Any) -> None:
         out[entry] = 0
     x, y = view.position(view.node)
     out[0], out[1] = x * unit, y * unit
-    for move in view.legal_moves:
-        out[_LEGAL + move] = 1
+    for move in range(DIRECTIONS):
+        out[_LEGAL + move] = view.legal_set >> move & 1
     out[_LIVES] = view.lives / (LIVES + 1)
     out[_LIVES + 1] = view.pills_left / max(view.pill_count, 1)
     out[_LIVES + 2] = view.power_pills_left / max(view.power_pill_count, 1)

@@ -4,14 +4,16 @@ from .cbr_acquisition import AcquisitionStudy
 from .cbr_learning import LearningStudy
 from .fsm_factorial import FactorialStudy
 from .fsm_operators import OperatorsStudy
+from .ghosts_beyond import GhostsStudy
 from .output import Output
+from .pacman_beyond import PacmanStudy
 from .single_run import SingleRun
 from .study import Lesson, Study
 from .thesis_agents import AgentsStudy
 from .thesis_budget import BudgetStudy
 from .thesis_grid import GridStudy
 
-# The papers' notebooks, and what checks their parameters.
+# The experiments' notebooks, and what checks their parameters.
 STUDIES: dict[str, type[Study]] = {
     "thesis_agents": AgentsStudy,
     "thesis_generations": GridStudy,
@@ -22,9 +24,11 @@ STUDIES: dict[str, type[Study]] = {
     "fsm_factorial": FactorialStudy,
     "cbr_acquisition": AcquisitionStudy,
     "cbr_learning": LearningStudy,
+    "ghosts_beyond": GhostsStudy,
+    "pacman_beyond": PacmanStudy,
 }
 # Those that `pacworkbench reproduce` runs unless it is given names.
-DEFAULT_NOTEBOOKS = [name for name in STUDIES if name != "fsm_factorial"]
+DEFAULT_NOTEBOOKS = [name for name in STUDIES if not name.endswith(("_factorial", "_beyond"))]
 
 __all__ = [
     "DEFAULT_NOTEBOOKS",
@@ -33,11 +37,13 @@ __all__ = [
     "AgentsStudy",
     "BudgetStudy",
     "FactorialStudy",
+    "GhostsStudy",
     "GridStudy",
     "LearningStudy",
     "Lesson",
     "OperatorsStudy",
     "Output",
+    "PacmanStudy",
     "SingleRun",
     "Study",
 ]

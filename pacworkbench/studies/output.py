@@ -11,6 +11,7 @@ from matplotlib.axes import Axes
 
 from ..arena.replay import Replay
 from ..controllers import RuleTable
+from ..controllers.stored import Stored
 from ..display import figures
 from ..display.player import Player
 from ..display.tables import Table, flat, to_csv
@@ -83,6 +84,9 @@ class Output:
 
     def rule_table(self, name: str, table: RuleTable) -> None:
         table.save(self._path(f"{name}.rules"))
+
+    def controller(self, name: str, controller: Stored) -> None:
+        controller.save(self._path(f"{name}.json"))
 
     def finish(self) -> None:
         self._finished = True

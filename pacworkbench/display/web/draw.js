@@ -93,6 +93,16 @@ function drawMessage(context, show, places, { sender, recipient, progress }) {
   for (const side of [-1.3, 1.3]) line(context, [x + side, y - 0.9], [x, y + 0.2], 0.25, show.palette.floor);
 }
 
+/** Where unseen characters are thought to be after a tick. Marks add up where many agree. */
+function drawBeliefs(context, show, game, tick) {
+  const { nodes } = boardAt(show, game, tick);
+  context.globalAlpha = 0.22;
+  for (let i = game.beliefStart[tick]; i < game.beliefStart[tick + 1]; i++) {
+    const place = nodes[game.beliefNode[i]];
+    if (place) disc(context, ...place, 1.8, show.palette.characters[game.beliefWho[i]]);
+  }
+}
+
 function drawFruit(context, palette, [x, y]) {
   for (const side of [-1.2, 1.2]) {
     line(context, [x + side, y + 0.8], [x + 0.6, y - 2.4], 0.4, palette.stalk);
@@ -124,8 +134,8 @@ function drawGhost(context, show, move, edible) {
   }
 }
 
-/** `time` may lie between ticks; `overlays` has sight (a character's number), trails, messages
- and hidden: whether what is out of sight is left out, or only dimmed. */
+/** `time` may lie between ticks; `overlays` has sight (a character's number), trails, messages,
+ beliefs and hidden: whether what is out of sight is left out, or only dimmed. */
 function drawGame(context, show, game, time, overlays) {
   const tick = Math.floor(time);
   const everyone = show.characters.map((_, who) => who);
@@ -137,6 +147,7 @@ function drawGame(context, show, game, time, overlays) {
   drawWalls(context, show.palette, boardAt(show, game, tick));
   if (overlays.trails) for (const who of everyone) drawTrail(context, show, game, who, tick);
   drawPills(context, show, game, tick, opacity);
+  if (overlays.beliefs) drawBeliefs(context, show, game, tick);
   const fruit = game.fruit[tick - 1];
   if (fruit >= 0) {
     context.globalAlpha = opacity(fruit);

@@ -3,7 +3,7 @@
 const TICKS_PER_SECOND = 25;
 const SPEEDS = [0.25, 0.5, 1, 2, 4, 8, 16, 32];
 const REPORT_EVERY = 200; // ms between the ticks sent to Python during play
-const OVERLAYS = { trails: "Trails", messages: "Messages", why: "Why" };
+const OVERLAYS = { trails: "Trails", messages: "Messages", beliefs: "Beliefs", why: "Why" };
 const ICONS = {
   play: "M4 2l10 6-10 6z",
   pause: "M3 2h4v12H3zM9 2h4v12H9z",
