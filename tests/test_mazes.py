@@ -172,8 +172,10 @@ def test_generated_mazes_and_mangled_files_with_bounds_checks():
 def test_every_built_in_controller_finishes_games_on_the_samples(shared, file, nodes, power_pills):
     maze = pw.Maze.load(shared / "samples" / file)
     assert maze.power_pill_count == power_pills and nodes in (None, maze.node_count)
-    table = pw.tournament(*map(list, REGISTRY.values()), 1, rules=pw.Rules("classic", mazes=maze))
-    assert table.games.ending.isin(["caught", "time_up"]).all() and table.games.score.max() > 1000
+    rules = pw.Rules("classic", mazes=maze)
+    for sides in ((list(REGISTRY["pacman"]), "champion"), ("starter", list(REGISTRY["ghosts"]))):
+        games = pw.tournament(*sides, 2, rules=rules).games
+        assert games.ending.isin(["caught", "time_up"]).all() and games.score.max() > 1000
 
 
 def test_the_frameworks_own_node_files_are_the_built_in_mazes(shared):

@@ -23,6 +23,8 @@ TABLES = {
     "fsm_factorial": {"ranking": 96, "main_effects": 14, "answer": 3},
     "cbr_acquisition": {"states": 4, "claims": 2},
     "cbr_learning": {"improvements": 9, "gains": 2},
+    "ghosts_beyond": {"summary": 17, "answers": 7, "champion": 7},
+    "pacman_beyond": {"scores": 4, "budgets": 2, "robustness": 3},
 }
 QUICK = ROOT / "parameters/quick"
 
@@ -34,7 +36,7 @@ def reproduce(*arguments):
 @pytest.fixture(scope="module")
 def outputs(tmp_path_factory):
     folder = tmp_path_factory.mktemp("outputs")
-    for names in ([], ["fsm_factorial"]):
+    for names in ([], ["fsm_factorial", "ghosts_beyond", "pacman_beyond"]):
         assert not (folder / "fsm_factorial").exists()  # it runs only by name
         result = reproduce(*names, "--parameters", QUICK, "--output", folder)
         assert result.exit_code == 0, result.output

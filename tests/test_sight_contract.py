@@ -13,6 +13,7 @@ from pacworkbench.engine.state import PLAYING
 from pacworkbench.engine.tables import pack_pills
 
 CONTROLLERS = [*REGISTRY["pacman"].values(), *REGISTRY["ghosts"].values(), pw.RuleTable.random(1)]
+CONTROLLERS.append(pw.MessageRules(pw.MessageRules().space.sample(np.random.default_rng(1), 1)[0]))
 _TAUGHT = (pw.record("teacher", "po", maze, rules={"first_maze": maze}) for maze in range(4))
 CONTROLLERS.append(pw.cbr.CasePlayer(pw.cbr.acquire(_TAUGHT), dict.fromkeys(pw.cbr.ATTRIBUTES, 1)))
 SIGHTS = [("line", 100), ("line", 12), ("forward", 100), ("radius", 30), ("full", 100)]
@@ -74,7 +75,8 @@ def behaviour_of(scene, controller, who):
         post["inboxes"][*box, before[*box] : post["counts"][*box]].tolist()
         for box in np.argwhere(post["counts"] != before)
     ]
-    return move, mind["memory"].tolist(), mind["stream"]["state"], mind["reason"], sent
+    pad = scene.workspace.notepads["rows"][0, who].tobytes()
+    return move, pad, mind["memory"].tolist(), mind["stream"]["state"], mind["reason"], sent
 
 
 def leaks(controller, sight, limit):
