@@ -1,5 +1,6 @@
 """A research workbench for Ms. Pac-Man AI."""
 
+from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 from . import cbr, ga
@@ -21,6 +22,7 @@ from .errors import InputError
 
 if TYPE_CHECKING:
     from .display.player import Player
+    from .studies.runs import Run
 
 __all__ = [
     "BLINKY",
@@ -49,6 +51,7 @@ __all__ = [
     "evolve",
     "ga",
     "ghosts",
+    "load_run",
     "pacman",
     "play",
     "record",
@@ -62,3 +65,10 @@ def watch(*replays: Replay, **settings: Any) -> "Player":
     from .display.player import Player  # slow to import, and batch work never needs it
 
     return Player(*replays, **settings)
+
+
+def load_run(folder: str | PathLike[str]) -> "Run":
+    """A notebook's finished run, with its `parameters`, `history`, `tables` and `champions`."""
+    from .studies.runs import load_run  # slow to import
+
+    return load_run(folder)

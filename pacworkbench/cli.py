@@ -1,12 +1,20 @@
 """The `pacworkbench` command."""
 
+import signal
 import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from .errors import InputError
+
+if TYPE_CHECKING:
+    from .studies.jobs import Job
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 
@@ -16,33 +24,135 @@ def main() -> None:
     """A research workbench for Ms. Pac-Man AI."""
 
 
-@app.command()
+def _fail(problem: object, code: int) -> typer.Exit:
+    typer.echo(f"error: {problem}", err=True)
+    return typer.Exit(code)
+
+
+@contextmanager
+def _reporting() -> Iterator[None]:
+    try:
+        yield
+    except (InputError, OSError) as error:
+        raise _fail(error, 2) from None
+
+
+class _TakesPairs(TyperCommand):
+    """Typer cannot repeat an option of two values, so `-p NAME VALUE` becomes `-p NAME=VALUE`."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        for place in reversed([n for n, word in enumerate(args[:-2]) if word == "-p"]):
+            if "=" not in args[place + 1]:
+                args[place + 1 : place + 3] = ["=".join(args[place + 1 : place + 3])]
+        return super().parse_args(ctx, args)
+
+
+@app.command(cls=_TakesPairs)
 def reproduce(
     notebooks: Annotated[
         list[str] | None, typer.Argument(help="Names or paths. Default: all the papers' notebooks.")
     ] = None,
     parameters: Annotated[
-        Path | None,
-        typer.Option(help="A YAML file, or a folder with NOTEBOOK.yaml. Default: parameters/."),
+        list[Path] | None,
+        typer.Option(
+            "--parameters",
+            "-f",
+            help="A YAML file, a folder with NOTEBOOK.yaml, or `quick` or `full`. Later ones "
+            "override earlier ones. Default: parameters/.",
+        ),
     ] = None,
+    overrides: Annotated[
+        list[str] | None,
+        typer.Option("-p", metavar="NAME VALUE", help="Set one parameter, as YAML."),
+    ] = None,
+    each: Annotated[
+        bool, typer.Option("--each", help="A run for each --parameters, in OUTPUT/NOTEBOOK-FILE/.")
+    ] = False,
     output: Annotated[
         Path | None, typer.Option(help="Each notebook writes OUTPUT/NOTEBOOK/. Default: outputs/.")
     ] = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run the work on this Dask cluster.")
+    ] = None,
 ) -> None:
-    """Run notebooks through papermill and write their tables, figures and a report."""
-    from .studies.batch import NotebookError, plan  # slow to import, and --help needs none of it
-    from .studies.report import write_report
+    """Run notebooks and write their tables, figures and a report. A rerun continues."""
+    from .studies.jobs import plan
+    from .studies.parameter_files import parse_value
 
-    try:
-        for job in plan(notebooks or [], parameters, output):
-            typer.echo(f"{job.notebook.stem}: running")
+    with _reporting():
+        pairs = [pair.split("=", 1) for pair in overrides or []]
+        for name, *_ in (pair for pair in pairs if len(pair) < 2):
+            raise InputError(f"-p {name}: expected a value after the name")
+        values = {name.lower(): parse_value(text, f"-p {name}") for name, text in pairs}
+        values |= {"workers": scheduler} if scheduler else {}
+        jobs = plan(notebooks or [], parameters or [], values, output, each)
+        from .studies.report import write_report  # slow to import, and a refusal needs none of it
+
+        for job in jobs:
+            typer.echo(f"{job.folder.name}: running")
             started = time.monotonic()
-            job.run()
-            report = write_report(job.folder.parent)  # each time, in case a later one fails
+            try:
+                _execute(job)
+            except typer.Exit as stop:
+                if stop.exit_code == 1 and job is not jobs[0]:
+                    write_report(job.folder.parent)
+                raise
             typer.echo(
-                f"{job.notebook.stem}: wrote {job.folder} in {time.monotonic() - started:.0f} s"
+                f"{job.folder.name}: wrote {job.folder} in {time.monotonic() - started:.0f} s"
             )
-        typer.echo(f"report: {report}")
-    except (InputError, NotebookError, OSError) as error:
-        typer.echo(f"error: {error}", err=True)
-        raise typer.Exit(1 if isinstance(error, NotebookError) else 2) from None
+        typer.echo(f"report: {write_report(jobs[0].folder.parent)}")
+
+
+def _execute(job: "Job") -> None:
+    """On another thread, where papermill leaves Ctrl-C and SIGTERM to us."""
+    from .studies.execution import NotebookError, execute, kill_kernels
+
+    heard: list[int] = []
+    stops = (signal.SIGINT, signal.SIGTERM)
+    handlers = [signal.signal(stop, lambda number, _: heard.append(number)) for stop in stops]
+    try:
+        with ThreadPoolExecutor(1) as pool:
+            running = pool.submit(execute, job)
+            while not wait([running], 0.1).done:
+                if heard:
+                    kill_kernels()
+        if heard:
+            raise _fail(
+                f"{job.folder.name}: stopped; the same command continues it", 128 + heard[0]
+            )
+        running.result()
+    except NotebookError as error:
+        raise _fail(error, 1) from None
+    finally:
+        for stop, handler in zip(stops, handlers, strict=True):
+            signal.signal(stop, handler)
+
+
+@app.command()
+def runs(folder: Annotated[Path | None, typer.Argument(help="Default: outputs/.")] = None) -> None:
+    """List the runs in a folder, finished or not."""
+    from .studies.runs import list_runs
+
+    with _reporting():
+        table = list_runs(folder)
+    rows = [table.columns, *table.astype(object).fillna("").to_numpy()]
+    widths = [max(len(str(cell)) for cell in column) for column in zip(*rows, strict=True)]
+    lines = [
+        "  ".join(f"{cell!s:{width}}" for cell, width in zip(row, widths, strict=True))
+        for row in rows
+    ]
+    typer.echo("\n".join(map(str.rstrip, lines)) if len(table) else "No runs yet.")
+
+
+@app.command()
+def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
+    """Copy the notebooks, parameters and docs into a folder. Files already there are kept."""
+    from .studies.starter import copy_to
+
+    with _reporting():
+        added, kept = copy_to(folder)
+    for path in kept:
+        typer.echo(f"kept {path}, which differs from the package's")
+    typer.echo(
+        f"added {len(added)} files to {folder}; there, try: jupyter lab notebooks/tour.ipynb"
+    )

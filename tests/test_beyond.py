@@ -47,7 +47,7 @@ def linear(**weights):
 
 def test_the_network_follows_what_it_is_told():
     def turn(team):
-        text = "###########\n#    1   P#\n# ####### #\n#         #\n##### #####\n#####2#####\n###########"
+        text = TOLD.replace("P   1    ", "    1   P")
         rules = pw.Scenario(text, last_moves={"pinky": "up", "blinky": "left"}).rules
         replay = pw.record(lambda view: pw.Move.LEFT, team, rules=dict(rules) | {"tick_limit": 9})
         return len(replay.messages) > 0, replay.states["ghosts"]["last_move"][-1, pw.PINKY]

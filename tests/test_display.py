@@ -19,7 +19,7 @@ from pacworkbench.display.board import bodies
 from pacworkbench.display.tables import Table, to_csv
 from pacworkbench.explore import EvolutionPanel, RunBrowser
 from pacworkbench.studies import Output, SingleRun
-from pacworkbench.studies.report import FinishedRun, write_report
+from pacworkbench.studies.report import write_report
 
 FRAME = pd.DataFrame(
     {
@@ -254,17 +254,11 @@ def test_text_stays_plain_and_inside_its_figure(replay):
 
 def test_running_cells_again_keeps_a_finished_run_whole(odd_run):
     def listed():
-        return [item.caption for item in FinishedRun.load(odd_run).items]
+        return [item.caption for item in pw.load_run(odd_run).record.items]
 
     same = SingleRun(generations=1, population=4, fresh_games=5, output_dir=str(odd_run))
     Output(same, "again").table("scores", FRAME, "new")
     assert listed() == ["new", ODD_NAME, ODD_NAME]
-    other = Output(same.model_copy(update={"seed": 2}), "other")
-    assert len(listed()) == 3
-    other.table("scores", FRAME, "other")
-    assert not (odd_run / "run.json").exists()
-    other.finish()
-    assert listed() == ["other"]
 
 
 def test_a_watched_replay_can_be_copied(replay):

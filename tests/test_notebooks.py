@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 import pacworkbench as pw
 from pacworkbench.cli import app
 from pacworkbench.studies import STUDIES
-from pacworkbench.studies.batch import read_parameters
+from pacworkbench.studies.parameter_files import read_parameters
 
 TABLES = {
     "thesis_agents": {"section_5_1": 7},

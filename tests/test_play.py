@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 
 import pacworkbench as pw
-from pacworkbench.arena import pairing
+from pacworkbench import progress
 
 
 @pytest.mark.parametrize("pacman", ["po_pacman", "one_junction"])
@@ -78,12 +78,12 @@ def test_numpy_integers_are_accepted():
 def test_progress_shows_only_on_long_work(capsys, monkeypatch):
     pw.play("random", "po")
     capsys.readouterr()
-    monkeypatch.setattr(pairing, "PROGRESS_DELAY", 1e6)
+    monkeypatch.setattr(progress, "DELAY", 1e6)
     pw.play("random", "po", 50)
     assert capsys.readouterr().err == ""
-    monkeypatch.setattr(pairing, "PROGRESS_DELAY", 0)
+    monkeypatch.setattr(progress, "DELAY", 0)
     pw.play("random", "po", 50)
-    assert "50/50" in capsys.readouterr().err
+    assert "50 games: 100%" in capsys.readouterr().err
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")

@@ -1,18 +1,22 @@
 """Both sides evolving against each other, with a hall of fame (Rosin and Belew, 1997)."""
 
 from collections.abc import Iterator
+from functools import partial
+from os import PathLike
 from typing import Annotated, Literal, NamedTuple
 
 import numpy as np
 from pydantic import Field
-from tqdm.auto import tqdm
 
 from .. import ga
 from ..controllers import Controller, ControllerLike, Side, find
 from ..engine.rules import Rules, RulesField, RulesLike
 from ..errors import Count, Seed, Settings
-from .games import Workers, draw_seeds
-from .pairing import PROGRESS_DELAY, Pairing
+from ..progress import track
+from ..store import Checkpoint, Store, store_of
+from .games import draw_seeds
+from .pairing import Pairing
+from .parallel import Workers
 from .tournament import OTHER_SIDE
 from .tuning import GOALS, Generations, Opponent, check_batch, fitness_of, trial
 
@@ -33,7 +37,7 @@ class _Request(Settings):
     games: Count
     seed: Seed
     rules: RulesField
-    workers: Workers | None
+    workers: Workers
 
 
 def _drawn(
@@ -57,8 +61,9 @@ def coevolve(
     games: int = 2,
     seed: int = 0,
     rules: RulesLike = "cig2017",
-    workers: int | None = None,
+    workers: Workers = None,
     progress: bool = True,
+    checkpoints: str | PathLike[str] | Store | None = None,
 ) -> Halls:
     """In each generation a side's genomes play `games` against each of `opponents` rivals.
 
@@ -89,16 +94,24 @@ def coevolve(
             breeding, seeds, draws = stream.spawn(3)
             run = ga.Evolution(method, given.space, breeding, given.genes[: given.space.length])
             runs[side] = run, np.random.default_rng(seeds), np.random.default_rng(draws)
-    steps = range(1, request.generations + 1)
-    for generation in tqdm(steps, unit="generation", delay=PROGRESS_DELAY, disable=not progress):
+
+    def fitness(
+        given: Controller, genomes: np.ndarray, rivals: list[Controller], seeds: np.ndarray
+    ) -> np.ndarray:
+        played = [
+            trial(
+                given, genomes, [Opponent(rival.name, rival, request.rules)], row, request.workers
+            )
+            for rival, row in zip(rivals, seeds, strict=True)
+        ]
+        return fitness_of(np.concatenate(played, axis=1))
+
+    causes = request.model_copy(update={"generations": 0, "workers": None})
+    kept = Checkpoint(store_of(checkpoints), halls, optimiser, causes)
+    for generation in track(range(1, request.generations + 1), "generation", progress):
         for side, (run, seeds_rng, draws_rng) in runs.items():
-            given, played = halls[side][0], []
-            for rival in _drawn(halls[OTHER_SIDE[side]], request, draws_rng):
-                opponent, game_seeds = (
-                    Opponent(rival.name, rival, request.rules),
-                    draw_seeds(seeds_rng, request.games),
-                )
-                played.append(trial(given, run.ask(), [opponent], game_seeds, request.workers))
-            run.tell(fitness_of(np.concatenate(played, axis=1)))
+            given, drawn = halls[side][0], list(_drawn(halls[OTHER_SIDE[side]], request, draws_rng))
+            rows = draw_seeds(seeds_rng, (request.opponents, request.games))
+            run.tell(kept.next(partial(fitness, given, run.ask(), drawn, rows)))
             halls[side].append(given.with_genome(run.finalists(1)[0], f"{given.name} {generation}"))
     return Halls(halls["pacman"], halls["ghosts"])

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 from ..controllers import Controller
 from ..controllers.own import OwnController
-from ..controllers.user_code import is_library
 from ..engine.desk import Workspace
 from ..engine.moves import CHARACTERS, PACMAN
 from ..engine.rules import Rules
 from ..errors import InputError
+from ..references import is_library
 
 if TYPE_CHECKING:
     from .replay import Replay

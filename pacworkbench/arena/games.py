@@ -15,12 +15,12 @@ from ..engine.state import ENDINGS, NO_REASON
 from ..errors import Count, InputError, Seed, Settings
 from .kernel import RESULT, Tape
 from .pairing import Pairing
+from .parallel import Workers
 from .replay import Replay
 from .replay_notes import Setup
 
 MAX_GAMES = 100_000_000  # in one call
 Games = Annotated[Count, Field(le=MAX_GAMES)]
-Workers = Annotated[Count, Field(le=4096)]
 
 _COUNTS = ("seed", "score", "ticks", "level", "lives", "pills", "power_pills", "ghosts_eaten")
 _ENDING = pd.CategoricalDtype(list(ENDINGS[1:]))
@@ -29,7 +29,7 @@ _ENDING = pd.CategoricalDtype(list(ENDINGS[1:]))
 class Request(Settings):
     games: Games
     seed: Seed
-    workers: Workers | None
+    workers: Workers
 
 
 def draw_seeds(rng: np.random.Generator, shape: int | tuple[int, ...]) -> np.ndarray:
@@ -44,13 +44,14 @@ def play(
     seed: int | None = None,
     seeds: ArrayLike | None = None,
     rules: RulesLike = "cig2017",
-    workers: int | None = None,
+    workers: Workers = None,
     progress: bool = True,
 ) -> pd.DataFrame:
     """Play games and return a row for each.
 
     Either `games` (default 1) games' seeds are drawn from `seed` (default 0), or `seeds` lists
-    them. `workers` threads share the work, all cores by default; the results never depend on it.
+    them. `workers` is a number of threads, all cores by default, or a Dask client or scheduler's
+    address. The results never depend on it.
     """
     pairing = Pairing(pacman, ghosts, rules)
     request = Request(
@@ -73,7 +74,7 @@ def play_population(
     *,
     side: Side,
     rules: RulesLike = "cig2017",
-    workers: int | None = None,
+    workers: Workers = None,
 ) -> np.ndarray:
     """Results, shaped like `seeds`, of each row of `genomes` as that side's genes on its seeds."""
     results = _results_for(seeds.ravel(), "seeds")

@@ -1,14 +1,11 @@
 """Two controllers under some rules, ready to play many games on many threads."""
 
-import os
-import threading
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor, wait
-from typing import TypeVar
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
-from tqdm.auto import tqdm
 
+from .. import progress as meters
 from ..controllers import ControllerLike, Side, find
 from ..controllers.turns import Seating
 from ..engine.jit import span_of
@@ -16,17 +13,9 @@ from ..engine.rules import Rules, RulesLike
 from ..errors import InputError
 from .failure import blame
 from .kernel import Tape, compiled_kernel
+from .parallel import check_stop, finished, on_cluster, thread_count
 
-T = TypeVar("T")
-R = TypeVar("R")
-PROGRESS_DELAY = 2.0  # seconds of work before a bar appears
-_LARGEST_CHUNK = 1_000  # games
-
-
-def available_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+_LARGEST_CHUNK, _LARGEST_REMOTE_CHUNK, _UNCOMPILED_CHUNK = 1_000, 20_000, 20  # games
 
 
 class Pairing:
@@ -41,80 +30,77 @@ class Pairing:
     def run(
         self,
         results: np.ndarray,
-        workers: int | None,
+        workers: Any,
         *,
         genes: Mapping[Side, np.ndarray] | None = None,
         tape: Tape | None = None,
         progress: bool = False,
     ) -> None:
         """Fill in `results`. A side's rows in `genes` stand in for its controller's own genes."""
-        players, scale = (self.pacman, self.ghosts), self.rules.scale
-        kernel, seating = compiled_kernel(scale), Seating(self.rules, *players)
-        given = [np.atleast_2d((genes or {}).get(p.behaviour.side, p.genes)) for p in players]
-        rows = [np.array(each, np.float64, order="C") for each in given]
-        tape, stop = tape or Tape.of(0, scale), np.zeros(1, bool)
-
-        def play(chunk: np.ndarray) -> int:
-            workspace = seating.workspace()
-            workspace.desks["beliefs"] = span_of(tape.beliefs)
-            try:
-                kernel(workspace.desks, *rows, chunk, tape.frames, tape.deliveries, stop)
-            except Exception as error:
-                failed = chunk[np.argmin(chunk["ticks"] > 0)]
-                numbers = (failed["pacman_row"], failed["ghosts_row"])
-                playing = [
-                    player.with_genome(each[number], player.name)
-                    for player, each, number in zip(players, rows, numbers, strict=True)
-                ]
-                raise blame(error, workspace, 0, playing)  # noqa: B904 (it sets its own cause)
-            return len(chunk)
-
-        workers = workers or available_cores()
-        if not all(player.behaviour.compiled for player in players):
+        table, remote = _Table(self, genes or {}, tape), on_cluster(workers)
+        if not remote:
+            table.set_up()  # once, and on this thread, which may be the one that hears Ctrl-C
+        if not remote and not all(player.behaviour.compiled for player in table.players):
             # On this thread, for the debugger and Ctrl-C; more could not run at once anyway.
-            done: Iterable[int] = map(play, np.array_split(results, len(results) // 20 + 1))
-        elif len(results) == 1 or (
-            workers == 1 and len(results) <= _LARGEST_CHUNK and not _on_main_thread()
-        ):
-            done, progress = [play(results)], False
+            with meters.bar(len(results), "game", progress) as bar:
+                for chunk in np.array_split(results, len(results) // _UNCOMPILED_CHUNK + 1):
+                    bar.update(len(table.play(chunk)))
+        elif not remote and (len(results) == 1 or (workers == 1 and meters.scope.stop is not None)):
+            table.play(results)
         else:
-            done = finished(play, _chunks(results, workers), workers, lambda: stop.fill(True))
-        if progress:
-            with tqdm(total=len(results), unit="game", delay=PROGRESS_DELAY) as bar:
-                for games in done:
-                    bar.update(games)
-        else:
-            sum(done)
-        for player, before, after in zip(players, given, rows, strict=True):
+            chunks = _chunks(
+                results, thread_count(workers), _LARGEST_REMOTE_CHUNK if remote else _LARGEST_CHUNK
+            )
+            sizes = list(map(len, chunks))
+            for number, chunk in finished(table.play, chunks, workers, sizes, "game", progress):
+                if remote:
+                    chunks[number][:] = chunk
+
+
+class _Table:
+    """Plays chunks of a pairing's games, wherever it is sent."""
+
+    def __init__(
+        self, pairing: Pairing, genes: Mapping[Side, np.ndarray], tape: Tape | None
+    ) -> None:
+        self.players, self.rules, self.tape = (pairing.pacman, pairing.ghosts), pairing.rules, tape
+        self.given = [np.atleast_2d(genes.get(p.behaviour.side, p.genes)) for p in self.players]
+        self._ready: Any = None
+
+    def set_up(self) -> Any:
+        if self._ready is None:
+            scale, rows = self.rules.scale, [np.array(g, np.float64, order="C") for g in self.given]
+            seating = Seating(self.rules, *self.players)
+            self._ready = compiled_kernel(scale), seating, rows, self.tape or Tape.of(0, scale)
+        return self._ready
+
+    def play(self, chunk: np.ndarray) -> np.ndarray:
+        kernel, seating, rows, tape = self.set_up()
+        workspace, stop = seating.workspace(), meters.scope.stop
+        workspace.desks["beliefs"] = span_of(tape.beliefs)
+        try:
+            flag = np.zeros(1, bool) if stop is None else stop
+            kernel(workspace.desks, *rows, chunk, tape.frames, tape.deliveries, flag)
+        except Exception as error:
+            failed = chunk[np.argmin(chunk["ticks"] > 0)]
+            numbers = (failed["pacman_row"], failed["ghosts_row"])
+            playing = [
+                player.with_genome(each[number], player.name)
+                for player, each, number in zip(self.players, rows, numbers, strict=True)
+            ]
+            raise blame(error, workspace, 0, playing)  # noqa: B904 (it sets its own cause)
+        check_stop()
+        for player, before, after in zip(self.players, self.given, rows, strict=True):
             if player.behaviour.own and not np.array_equal(before, after):
                 raise InputError(f"{player.name} changes its genes; keep such values in memory")
+        return chunk
 
 
-def _on_main_thread() -> bool:
-    """Only that thread hears Ctrl-C, so any other can play a small batch itself."""
-    return threading.current_thread() is threading.main_thread()
-
-
-def _chunks(results: np.ndarray, workers: int) -> list[np.ndarray]:
-    """Slices that shrink towards the end, so that the workers finish together."""
-    chunks = []
+def _chunks(results: np.ndarray, threads: int, largest: int) -> list[np.ndarray]:
+    """Slices that shrink towards the end, so that the threads finish together."""
+    chunks, least = [], min(max(len(results) // (16 * threads), 1), largest)
     while len(results):
-        size = min(max(len(results) // (2 * workers), 4), _LARGEST_CHUNK)
+        size = min(max(len(results) // (2 * threads), least), largest)
         chunks.append(results[:size])
         results = results[size:]
     return chunks
-
-
-def finished(
-    work: Callable[[T], R], tasks: Iterable[T], workers: int, stop: Callable[[], None]
-) -> Iterator[R]:
-    """Results in order. The caller only waits, so it hears Ctrl-C; `stop` tells the workers."""
-    pool = ThreadPoolExecutor(workers)
-    try:
-        for future in [pool.submit(work, task) for task in tasks]:
-            while not wait([future], timeout=0.2).done:  # an endless wait ignores Ctrl-C on Windows
-                pass
-            yield future.result()
-    finally:
-        stop()
-        pool.shutdown(cancel_futures=True)

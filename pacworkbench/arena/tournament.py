@@ -6,15 +6,16 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from tqdm.auto import tqdm
 
 from ..controllers import REGISTRY, Controller, ControllerLike, Side, find
 from ..engine.rules import Rules, RulesLike
 from ..engine.state import CAUGHT, ENDINGS
 from ..errors import InputError, each, unknown
+from ..progress import track
 from ..statistics import margin, mean_intervals, paired_p
 from .games import MAX_GAMES, Request, draw_seeds, play
-from .pairing import PROGRESS_DELAY, Pairing
+from .pairing import Pairing
+from .parallel import Workers
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -169,7 +170,7 @@ def tournament(
     *,
     seed: int = 0,
     rules: RulesLike = "cig2017",
-    workers: int | None = None,
+    workers: Workers = None,
     progress: bool = True,
 ) -> Tournament:
     """Play every Pac-Man against every ghost team, `games` times each and on the same seeds."""
@@ -188,9 +189,7 @@ def tournament(
     seeds = draw_seeds(np.random.default_rng(request.seed), request.games)
     frames = {
         names: play(p.pacman, p.ghosts, seeds=seeds, rules=p.rules, workers=workers, progress=False)
-        for names, p in tqdm(
-            pairings.items(), unit="pairing", delay=PROGRESS_DELAY, disable=not progress
-        )
+        for names, p in track(list(pairings.items()), "pairing", progress)
     }
     played = pd.concat(frames, names=["pacman", "ghosts"]).reset_index(["pacman", "ghosts"])
     return Tournament(played.reset_index(drop=True), Rules.of(rules), players)

@@ -2,21 +2,25 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
+from os import PathLike
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from pydantic import Field
-from tqdm.auto import tqdm
 
 from .. import ga
 from ..controllers import REGISTRY, Controller, ControllerLike, find
 from ..engine.rules import PRESETS, Rules, RulesLike
 from ..engine.state import CAUGHT
 from ..errors import Count, InputError, Integer, Seed, Settings, each
+from ..progress import track
 from ..statistics import mean_intervals
-from .games import Workers, draw_seeds, play_population
-from .pairing import PROGRESS_DELAY, Pairing
+from ..store import Checkpoint, Store, store_of
+from .games import draw_seeds, play_population
+from .pairing import Pairing
+from .parallel import Workers
 from .tournament import OTHER_SIDE, by_name
 
 if TYPE_CHECKING:
@@ -67,7 +71,7 @@ def trial(
     genomes: np.ndarray,
     opponents: Sequence[Opponent],
     seeds: np.ndarray,
-    workers: int | None = None,
+    workers: Workers = None,
 ) -> np.ndarray:
     """[genome, opponent, seed]: the results of every genome on the same seeds."""
     genes, seeds = controller.genes_from(genomes), np.tile(seeds, (len(genomes), 1))
@@ -101,7 +105,7 @@ class _Request(Settings):
     games: Count
     fresh_games: Annotated[Count, Field(le=1_000_000)]
     seed: Seed
-    workers: Workers | None
+    workers: Workers
 
 
 @dataclass(frozen=True)
@@ -150,14 +154,16 @@ def evolve(
     fresh_games: int = 500,
     seed: int = 0,
     rules: RulesLike = "cig2017",
-    workers: int | None = None,
+    workers: Workers = None,
     progress: bool = True,
+    checkpoints: str | PathLike[str] | Store | None = None,
 ) -> Evolved:
     """Tune a controller's genes: for a high score if it is Pac-Man, or a low one for ghosts.
 
     `against` is one opponent or several, each perhaps paired with rules of its own. In a
     generation all genomes play each of them on the same `games` new seeds. A play-off of the last
-    generation's best picks the champion, which then plays `fresh_games` more.
+    generation's best picks the champion, which then plays `fresh_games` more. Given a folder for
+    `checkpoints`, the same call continues from where it was stopped.
     """
     request = _Request(
         generations=generations, games=games, fresh_games=fresh_games, seed=seed, workers=workers
@@ -170,18 +176,21 @@ def evolve(
     training, playoff, fresh = map(np.random.default_rng, streams)
     run = ga.Evolution(method, space, breeding, controller.genes[: space.length])
 
-    def played(genomes: np.ndarray, rng: np.random.Generator, count: int) -> np.ndarray:
-        return trial(controller, genomes, opponents, draw_seeds(rng, count), request.workers)
+    def fitness(genomes: np.ndarray, seeds: np.ndarray) -> np.ndarray:
+        return fitness_of(trial(controller, genomes, opponents, seeds, request.workers))
 
-    steps = range(request.generations + 1)
-    for _ in tqdm(steps, unit="generation", delay=PROGRESS_DELAY, disable=not progress):
-        run.tell(fitness_of(played(run.ask(), training, request.games)))
+    kept = Checkpoint(
+        store_of(checkpoints), controller, opponents, method, request.games, request.seed
+    )
+    for _ in track(range(request.generations + 1), "generation", progress):
+        run.tell(kept.next(partial(fitness, run.ask(), draw_seeds(training, request.games))))
     finalists = run.finalists(FINALISTS)
-    each_game = max(method.population // len(finalists), 1) * request.games * 2
-    winner = ga.selection.ranked(fitness_of(played(finalists, playoff, each_game)), method.goal)[0]
+    seeds = draw_seeds(playoff, max(method.population // len(finalists), 1) * request.games * 2)
+    winner = ga.selection.ranked(fitness(finalists, seeds), method.goal)[0]
     champion = controller.with_genome(finalists[winner], f"evolved {controller.name}")
     both = np.array([champion.genes, controller.genes])
-    results = played(both, fresh, request.fresh_games).swapaxes(0, 1)
+    seeds = draw_seeds(fresh, request.fresh_games)
+    results = trial(controller, both, opponents, seeds, request.workers).swapaxes(0, 1)
     names = [[opponent.name for opponent in opponents], [champion.name, controller.name]]
     index = pd.MultiIndex.from_product([*names, range(request.fresh_games)])
     columns = {name: results[name].ravel().astype(np.int64) for name in ("seed", "score", "ticks")}

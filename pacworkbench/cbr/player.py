@@ -100,6 +100,7 @@ class CasePlayer(Controller):
 
     BEHAVIOUR = Behaviour("pacman", case_player, notepad=True)
     cases: pd.DataFrame
+    options: _Options
     weights: dict[str, float]
 
     def __init__(
@@ -122,6 +123,7 @@ class CasePlayer(Controller):
         genes = retrieval.measure(vector, options.k, options.graded)
         super().__init__(name, self.BEHAVIOUR, genes, retrieval.pack(cases))
         object.__setattr__(self, "cases", cases)
+        object.__setattr__(self, "options", options)
         object.__setattr__(self, "weights", options.weights)
 
     def check(self, rules: Rules) -> None:

@@ -12,6 +12,7 @@ from pydantic import AfterValidator, Field
 from ..engine.state import MEMORY
 from ..errors import InputError, Number, Settings, unknown
 from ..ga.spaces import Reals
+from ..references import undecorated
 from .controller import Behaviour, Choice, Controller, Side
 
 MAX_GENES = 100_000
@@ -52,7 +53,7 @@ class OwnController(Controller):
     def __init__(self, side: Side, function: Choice, **settings: Any) -> None:
         options = _Options(**settings)
         function = function.behaviour.choose if isinstance(function, Controller) else function
-        function = getattr(function, "py_func", function)  # from under a Numba decorator
+        function = undecorated(function)
         name = options.name or getattr(function, "__name__", type(function).__name__)
         try:
             inspect.signature(function).bind("view")

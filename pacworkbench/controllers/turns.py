@@ -24,6 +24,7 @@ from ..engine.rules import Rules
 from ..engine.state import NO_REASON, REAL
 from ..engine.view import View, valid, view_of, with_mind
 from ..errors import InputError
+from ..fingerprint import fingerprint
 from . import user_code
 from .compile_errors import summary
 from .controller import SIDE_NAMES, Behaviour, Choice, Controller
@@ -95,7 +96,7 @@ def _own_turn(behaviour: Behaviour, scale: int) -> Any:
     """Compiled again whenever the function, a helper or a value that they read has changed."""
     function: Any = behaviour.choose
     genes_type, memory_type = behaviour.genes_type, behaviour.memory_type
-    key = (user_code.digest(function), dataclasses.replace(behaviour, choose=in_python), scale)
+    key = (fingerprint(function), dataclasses.replace(behaviour, choose=in_python), scale)
     if key in _OWN_TURNS:
         return _OWN_TURNS[key]
     copy = user_code.CompiledCopy(function)

@@ -94,6 +94,9 @@ class Maze:
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Maze) and self.digest == other.digest
 
+    def __fingerprint__(self) -> str:
+        return self.digest
+
     def __hash__(self) -> int:
         return hash(self.digest)
 

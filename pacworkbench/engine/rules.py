@@ -12,6 +12,7 @@ from .moves import MOVES, NEUTRAL
 Sight = Literal["full", "line", "forward", "radius"]
 SIGHTS = get_args(Sight)
 FULL, LINE, FORWARD, RADIUS = range(len(SIGHTS))
+RULES_VERSION = 1  # changes only if some seed's game does
 GAME_TICKS = 24_000
 MAX_MAZES = 16  # in one cycle
 _ANY_CASE = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)

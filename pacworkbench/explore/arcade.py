@@ -18,7 +18,7 @@ from ..display.web_files import web
 from ..engine.moves import Move
 from ..engine.rules import RulesLike
 from ..errors import Seed, Settings
-from ..studies.output import project_root
+from ..studies.folders import project_root
 
 
 class _Choices(Settings):

@@ -10,8 +10,9 @@ from ..display.player import Player
 from ..display.tables import captioned
 from ..display.web_files import web
 from ..errors import InputError
-from ..studies.output import project_root
-from ..studies.report import FinishedRun, finished_runs
+from ..studies.folders import project_root
+from ..studies.report import finished_runs, heading, item_html
+from ..studies.runs import Run
 
 
 class RunBrowser(widgets.VBox):
@@ -51,11 +52,14 @@ class RunBrowser(widgets.VBox):
             raise InputError(
                 f"No finished runs in {self.folder}. Run a notebook or make reproduce."
             )
-        run = FinishedRun.load(self.runs.value)
-        parts = [widgets.HTML(run.heading())]
-        for item in run.items:
+        run = Run(self.runs.value)
+        parts = [widgets.HTML(heading(run))]
+        for item in run.record.items:
             if item.kind == "replays":
-                parts += [widgets.HTML(captioned(item.caption, "")), Player(*run.replays(item))]
+                parts += [
+                    widgets.HTML(captioned(item.caption, "")),
+                    Player(*run.replays[item.name]),
+                ]
             else:
-                parts.append(widgets.HTML(run.html(item)))
+                parts.append(widgets.HTML(item_html(run, item)))
         return parts

@@ -1,17 +1,21 @@
 """Each paper's protocol and published figures, with the statistics and files they share."""
 
+from typing import TYPE_CHECKING, Any
+
 from .cbr_acquisition import AcquisitionStudy
 from .cbr_learning import LearningStudy
 from .fsm_factorial import FactorialStudy
 from .fsm_operators import OperatorsStudy
 from .ghosts_beyond import GhostsStudy
-from .output import Output
 from .pacman_beyond import PacmanStudy
 from .single_run import SingleRun
 from .study import Lesson, Study
 from .thesis_agents import AgentsStudy
 from .thesis_budget import BudgetStudy
 from .thesis_grid import GridStudy
+
+if TYPE_CHECKING:
+    from .output import Output
 
 # The experiments' notebooks, and what checks their parameters.
 STUDIES: dict[str, type[Study]] = {
@@ -47,3 +51,12 @@ __all__ = [
     "SingleRun",
     "Study",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    """`Output` brings in Matplotlib, which checking parameters can do without."""
+    if name != "Output":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from .output import Output
+
+    return Output

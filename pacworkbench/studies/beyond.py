@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 from pydantic import AfterValidator, Field
 
-from ..arena.games import play
-from ..arena.tuning import Opponent
+from ..arena.tuning import Opponent, evolve
 from ..controllers import Controller, ControllerLike, SearchPacman, find
 from ..engine.rules import Rules
 from ..engine.state import CAUGHT, ENDINGS
@@ -52,6 +51,14 @@ class BeyondStudy(Study):
         """For a call that takes one seed and derives its own streams."""
         return int(self.game_seeds(purpose, 1, repeat)[0])
 
+    def trained(
+        self, given: Controller, against: Any, seed: int, settings: dict[str, Any]
+    ) -> dict[str, Any]:
+        """`pw.evolve` as a unit of work: the champion's `genes`, and the `history`."""
+        options = {"rules": self.rules, "workers": self.workers, "checkpoints": self.checkpoints}
+        run = evolve(given, against, seed=seed, fresh_games=1, **settings | options)
+        return {"genes": run.champion.genes, "history": run.history}
+
     def fresh(
         self, pacman: Controller | str, team: Controller | str, rules: Rules, games: int
     ) -> pd.DataFrame:
@@ -59,7 +66,7 @@ class BeyondStudy(Study):
         if find("ghosts", team).behaviour.needs_full_sight:
             rules = rules.model_copy(update={"ghost_sight": "full"})
         seeds = self.game_seeds(Purpose.FRESH, games)
-        played = play(pacman, team, seeds=seeds, rules=rules, workers=self.workers, progress=False)
+        played = self.play(pacman, team, seeds, rules)
         return played.assign(ran_out_the_clock=played["ending"] != ENDINGS[CAUGHT])
 
     def against(

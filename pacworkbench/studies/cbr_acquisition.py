@@ -1,16 +1,16 @@
 """Section 5 of Lamontagne, Rugamba and Mineau: what merging states costs in score."""
 
 from dataclasses import dataclass
-from typing import Annotated, Self
+from functools import cached_property
+from typing import Annotated, Any, Self
 
 import numpy as np
 import pandas as pd
 import pydantic
-from tqdm.auto import tqdm
 
 from .. import cbr
-from ..arena.games import play, record
-from ..arena.pairing import PROGRESS_DELAY, Pairing
+from ..arena.games import record
+from ..arena.pairing import Pairing
 from ..arena.replay import Replay
 from ..controllers import Controller
 from ..engine.rules import PRESETS, RulesField
@@ -49,8 +49,7 @@ class CaseStudy(Study):
         )
 
     def score(self, player: Controller | str, seeds: np.ndarray) -> float:
-        games = play(player, self.ghosts, seeds=seeds, rules=self.rules, workers=self.workers)
-        return float(games["score"].mean())
+        return float(self.play(player, self.ghosts, seeds)["score"].mean())
 
     def replays(self, *players: Controller) -> list[Replay]:
         """The players on one seed that nothing else uses."""
@@ -63,20 +62,31 @@ class AcquisitionStudy(CaseStudy):
     test_games: Games = 200
     repeats: Annotated[Count, pydantic.Field(le=1_000)] = 30
 
+    def _points(self, jobs: list[tuple[int, int | None]]) -> list[list[Any]]:
+        """One repeat's rows, for some numbers of states."""
+        repeat, rows = jobs[0][0], []
+        segmentation = cbr.Segmentation(self.demonstrate(repeat))
+        seeds = self.game_seeds(Purpose.FRESH, self.test_games, repeat)
+        nothing = cbr.CasePlayer(segmentation.episodes[:0])
+        controls = self.score(self.teacher, seeds), self.score(nothing, seeds)
+        for _, target in jobs:
+            cases = segmentation.cases(target or segmentation.cell_count)
+            states = len(cases[["maze", "state"]].drop_duplicates())
+            score = self.score(cbr.CasePlayer(cases), seeds)
+            rows.append([repeat, str(target or "none"), states, len(cases), score, *controls])
+        return rows
+
     def run(self) -> "AcquisitionResults":
         """The reactive case base and the claims' numbers of states are always among the points."""
         targets = sorted({*self.states, *(states for states, _ in CLAIMS.values())}, reverse=True)
-        rows = []
-        for repeat in tqdm(range(self.repeats), unit="repeat", delay=PROGRESS_DELAY):
-            segmentation = cbr.Segmentation(self.demonstrate(repeat))
-            seeds = self.game_seeds(Purpose.FRESH, self.test_games, repeat)
-            nothing = cbr.CasePlayer(segmentation.episodes[:0])
-            controls = self.score(self.teacher, seeds), self.score(nothing, seeds)
-            for target in [None, *targets]:
-                cases = segmentation.cases(target or segmentation.cell_count)
-                states = len(cases[["maze", "state"]].drop_duplicates())
-                score = self.score(cbr.CasePlayer(cases), seeds)
-                rows.append((repeat, str(target or "none"), states, len(cases), score, *controls))
+        rows = self.units(
+            AcquisitionStudy._points,
+            [(repeat, target) for repeat in range(self.repeats) for target in [None, *targets]],
+            ["teacher", "ghosts", "demonstrations", "test_games"],
+            unit="case base",
+            alike=lambda job: job[0],
+            together=len(targets) + 1,
+        )
         runs = pd.DataFrame(
             rows, columns=["repeat", "merged_to", "states", "cases", "score", "teacher", "no_cases"]
         )
@@ -115,12 +125,13 @@ class AcquisitionResults:
         cases = [table["loss_percent_high"] <= claimed, table["loss_percent_low"] > claimed]
         return table.assign(verdict=np.select(cases, ["holds", "contradicted"], "undecided"))
 
-    def replays(self) -> list[Replay]:
-        """The first repeat's reactive case base, and its champion: the best of its merged ones."""
+    @cached_property
+    def champion(self) -> cbr.CasePlayer:
+        """The best of the first repeat's merged case bases."""
         merged = self.runs[self.runs["repeat"] == 0][1:]
         states = int(merged["states"].to_numpy()[merged["score"].argmax()])
+        return cbr.CasePlayer(self.segmentation.cases(states), name=f"champion ({states} states)")
+
+    def replays(self) -> list[Replay]:
         reactive = cbr.CasePlayer(self.segmentation.episodes, name="reactive cases")
-        champion = cbr.CasePlayer(
-            self.segmentation.cases(states), name=f"champion ({states} states)"
-        )
-        return self.study.replays(reactive, champion)
+        return self.study.replays(reactive, self.champion)

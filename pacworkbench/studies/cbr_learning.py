@@ -3,17 +3,14 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice
 from typing import Annotated, Any, Self
 
 import numpy as np
 import pandas as pd
 import pydantic
-from tqdm.auto import tqdm
 
 from .. import cbr, ga
 from ..arena.games import draw_seeds
-from ..arena.pairing import PROGRESS_DELAY
 from ..arena.replay import Replay
 from ..arena.tuning import Generations
 from ..cbr import ATTRIBUTES, PAPER_ATTRIBUTES, CasePlayer, retrieval
@@ -21,10 +18,11 @@ from ..cbr.player import Neighbours
 from ..controllers import Controller
 from ..errors import Count, InputError, Integer
 from ..ga.optimiser import Population
+from ..progress import track
 from ..statistics import mean_intervals
 from .cbr_acquisition import CaseStudy, Games
 from .evolving import EvolvingStudy, Plan, check_size
-from .output import project_root
+from .folders import project_root
 from .study import Purpose
 
 REACTIVE, IMPROVED, TEACHER = "the paper's reactive cases", "+ learning cycle", "teacher"
@@ -40,6 +38,8 @@ class _WeightSearch(EvolvingStudy):
     """Evolves the weights of one player's attributes, of which only `used` count."""
 
     SPACE = ga.Reals(len(ATTRIBUTES))
+
+    GENE_PARAMETERS = ("player", "used", "k")
 
     player: Controller
     used: np.ndarray
@@ -77,11 +77,6 @@ class LearningStudy(CaseStudy):
                 raise InputError(f"replay_files: there is no file {project_root() / file}")
         return self
 
-    def demonstrate(self, repeat: int) -> pd.DataFrame:
-        if not self.replay_files:
-            return super().demonstrate(repeat)
-        return cbr.acquire(Replay.load(project_root() / file) for file in self.replay_files)
-
     def evolve_weights(
         self, cases: pd.DataFrame, attributes: list[str], repeat: int
     ) -> dict[str, float]:
@@ -94,10 +89,11 @@ class LearningStudy(CaseStudy):
         algorithm = search.checked_algorithm(
             population=self.population, crossover="blx", mutation="gaussian", mutation_rate=0.1
         )
-        steps = search.evolving(
-            self.ghosts, [Plan(algorithm, repeat)], self.games_per_individual, True
+        search._store = self.checkpoints
+        plan = Plan(
+            self.ghosts, algorithm, self.generations, repeat, self.games_per_individual, True
         )
-        (run,) = next(islice(steps, self.generations, None))
+        *_, (run,) = search.evolving([plan])
         return {
             name: float(_weights(run.genomes.mean(axis=0))[ATTRIBUTES.index(name)])
             for name in attributes
@@ -127,43 +123,67 @@ class LearningStudy(CaseStudy):
                     cases, standard = changed, score
             yield (current := player(cases))
 
+    def _players(self, weights: dict[str, float]) -> dict[str, Callable[..., CasePlayer]]:
+        return {
+            "reactive": partial(CasePlayer, name="reactive cases"),
+            "improved": partial(
+                CasePlayer, weights=weights, k=self.k, graded=True, name="champion"
+            ),
+        }
+
+    def _repeat(self, repeat: int, given: pd.DataFrame | None) -> dict[str, Any]:
+        """One repeat's rows, from the `given` episodes or else the teacher's."""
+        cases = self.demonstrate(repeat) if given is None else given
+        fresh, curves = self.game_seeds(Purpose.FRESH, self.fresh_games, repeat), []
+        stages = track(range(4), "stage")
+        few, many = (
+            self.evolve_weights(cases, a, repeat)
+            for a, _ in zip((PAPER_ATTRIBUTES, ATTRIBUTES), stages, strict=False)
+        )
+        reactive, improved = (players := self._players(many)).values()
+        for _, (start, make) in zip(stages, players.items(), strict=True):
+            for number, learnt in enumerate(self.cycle(cases, make, repeat)):
+                curves.append([start, repeat, number, len(learnt.cases), self.score(learnt, fresh)])
+        ladder: dict[str, Controller | str] = {
+            "no cases at all": CasePlayer(cases[:0]),
+            REACTIVE: reactive(cases),
+            "+ graded similarity": CasePlayer(cases, graded=True),
+            f"+ {self.k} nearest": CasePlayer(cases, k=self.k, graded=True),
+            "+ evolved weights": CasePlayer(cases, few, k=self.k, graded=True),
+            "three more attributes, equal weights": improved(
+                cases, weights=dict.fromkeys(ATTRIBUTES, 1)
+            ),
+            "+ evolved weights again": improved(cases),
+            IMPROVED: learnt,
+            **({TEACHER: self.teacher} if given is None else {}),
+        }
+        steps = [[name, repeat, self.score(player, fresh)] for name, player in ladder.items()]
+        bases = [cases, learnt.cases] if repeat == 0 else []
+        return {"steps": steps, "curves": curves, "weights": many, "bases": bases}
+
     def run(self) -> "LearningResults":
-        steps, curves, weights = [], [], []
-        players: list[CasePlayer] = []
-        for repeat in tqdm(range(self.repeats), unit="repeat", delay=PROGRESS_DELAY):
-            cases = self.demonstrate(repeat)
-            fresh = self.game_seeds(Purpose.FRESH, self.fresh_games, repeat)
-            few, many = (
-                self.evolve_weights(cases, a, repeat) for a in (PAPER_ATTRIBUTES, ATTRIBUTES)
-            )
-            reactive = partial(CasePlayer, name="reactive cases")
-            improved = partial(CasePlayer, weights=many, k=self.k, graded=True, name="champion")
-            for start, make in (("reactive", reactive), ("improved", improved)):
-                for number, learnt in enumerate(self.cycle(cases, make, repeat)):
-                    curves.append(
-                        (start, repeat, number, len(learnt.cases), self.score(learnt, fresh))
-                    )
-            ladder: dict[str, Controller | str] = {
-                "no cases at all": CasePlayer(cases[:0]),
-                REACTIVE: reactive(cases),
-                "+ graded similarity": CasePlayer(cases, graded=True),
-                f"+ {self.k} nearest": CasePlayer(cases, k=self.k, graded=True),
-                "+ evolved weights": CasePlayer(cases, few, k=self.k, graded=True),
-                "three more attributes, equal weights": improved(
-                    cases, weights=dict.fromkeys(ATTRIBUTES, 1)
-                ),
-                "+ evolved weights again": improved(cases),
-                IMPROVED: learnt,
-                **({} if self.replay_files else {TEACHER: self.teacher}),
-            }
-            steps += [(name, repeat, self.score(player, fresh)) for name, player in ladder.items()]
-            weights += [(name, repeat, w / max(many.values())) for name, w in many.items()]
-            players = players or [reactive(cases), learnt]
+        files = [project_root() / file for file in self.replay_files]
+        given = cbr.acquire(map(Replay.load, files)) if files else None
+        uses = [
+            n
+            for n in LearningStudy.model_fields
+            if n not in ("repeats", "replay_files", "workers", "output_dir")
+        ]
+        kept = self.each(
+            LearningStudy._repeat, [(r, given) for r in range(self.repeats)], uses, "repeat"
+        )
+        weights = [
+            (name, repeat, weight / max(run["weights"].values()))
+            for repeat, run in enumerate(kept)
+            for name, weight in run["weights"].items()
+        ]
+        steps, curves = ([row for run in kept for row in run[part]] for part in ("steps", "curves"))
+        makers = self._players(kept[0]["weights"]).values()
         return LearningResults(
             pd.DataFrame(steps, columns=["player", "repeat", "score"]),
             pd.DataFrame(curves, columns=["retrieval", "repeat", "round", "cases", "score"]),
             pd.DataFrame(weights, columns=["attribute", "repeat", "weight"]),
-            *players,
+            *(make(cases) for make, cases in zip(makers, kept[0]["bases"], strict=True)),
         )
 
 

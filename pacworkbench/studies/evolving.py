@@ -1,30 +1,28 @@
 """Evolving a controller's genes by playing games, for either side."""
 
-import threading
 from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
-from typing import Any, ClassVar, NamedTuple, Self, TypeVar
+from functools import partial
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 import pydantic
-from tqdm.auto import tqdm
 
 from .. import ga
-from ..arena.games import draw_seeds, play, play_population, record
-from ..arena.pairing import PROGRESS_DELAY, available_cores, finished
+from ..arena.games import draw_seeds, play_population, record
 from ..arena.replay import Replay
 from ..arena.tournament import by_name
 from ..arena.tuning import GOALS, MAX_BATCH
 from ..controllers import Controller
 from ..errors import Count, InputError
 from ..ga.spaces import Space
+from ..progress import track
 from ..statistics import stacked
+from ..store import Checkpoint
 from .study import Purpose, Study
 
-T = TypeVar("T")
 MAX_GENOMES = 200_000  # alive at once, over all repeats
-_RUNS_A_THREAD = 5  # at a time: enough games in a generation to pay for the call
+_WORTH_A_CALL = 100  # games; runs with smaller generations share their calls
 
 
 def check_size(names: str, genomes: int, games_each: int) -> None:
@@ -36,8 +34,14 @@ def check_size(names: str, genomes: int, games_each: int) -> None:
 
 
 class Plan(NamedTuple):
+    """One evolution. Every generation has new seeds: the same for all its genomes if `shared`."""
+
+    opponent: Controller | str
     algorithm: ga.Algorithm
+    generations: int
     repeat: int  # decides the run's seeds
+    games: int  # for each genome
+    shared: bool = False
 
 
 class Run(ga.Evolution):
@@ -46,11 +50,22 @@ class Run(ga.Evolution):
         # For each generation, the first game of the best genome evaluated in it.
         self.leader_seeds: list[int] = []
 
+    @property
+    def curve(self) -> np.ndarray:
+        """`history` as bare numbers, to store."""
+        return np.array(self.generations)
 
-def histories(runs: Sequence[ga.Evolution]) -> pd.DataFrame:
-    """A row for each generation of each repeat."""
-    rows = [(repeat, *row) for repeat, run in enumerate(runs) for row in run.generations]
-    return pd.DataFrame(rows, columns=["repeat", *ga.evolution.Generation._fields])
+
+def history_of(curve: np.ndarray) -> pd.DataFrame:
+    frame = pd.DataFrame(curve, columns=list(ga.evolution.Generation._fields))
+    return frame.astype({"generation": int, "evaluations": int})
+
+
+def histories(kept: Sequence[dict[str, Any]]) -> pd.DataFrame:
+    """A row for each generation of each repeat, from each one's `curve`."""
+    frame = history_of(np.concatenate([run["curve"] for run in kept]))
+    frame.insert(0, "repeat", np.arange(len(kept)).repeat([len(run["curve"]) for run in kept]))
+    return frame
 
 
 class EvolvingStudy(Study):
@@ -58,6 +73,7 @@ class EvolvingStudy(Study):
 
     SPACE: ClassVar[Space]
     TEMPLATE: ClassVar[Controller]  # stands for the behaviour; genomes replace its genes
+    GENE_PARAMETERS: ClassVar[tuple[str, ...]] = ()  # those that `template` and `genes` read
 
     repeats: Count = 30
     fresh_games: Count = 100  # for each run's champion
@@ -102,6 +118,9 @@ class EvolvingStudy(Study):
         )
         return played["score"].mean(axis=1)
 
+    def fresh_score(self, plan: Plan, genome: np.ndarray) -> float:
+        return self.fresh_scores(plan.opponent, genome[None], [plan.repeat])[0]
+
     def fresh_scores(
         self, opponent: Controller | str, genomes: np.ndarray, repeats: Sequence[int] | None = None
     ) -> np.ndarray:
@@ -116,9 +135,7 @@ class EvolvingStudy(Study):
         """A row a game, with every player on the same seeds."""
         side = self.template.behaviour.side
         frames = {
-            name: play(
-                *self._sides(opponent, player), seeds=seeds, rules=self.rules, workers=self.workers
-            )
+            name: self.play(*self._sides(opponent, player), seeds)
             for name, player in by_name(side, players).items()
         }
         return stacked(frames, "player" if side == "pacman" else "team")
@@ -131,76 +148,54 @@ class EvolvingStudy(Study):
     ) -> Iterator[Replay]:
         return (self.record(opponent, player, s) for s in self.game_seeds(Purpose.FRESH, games))
 
-    def evolving(
-        self, opponent: Controller | str, plans: Sequence[Plan], games: int, shared_seeds: bool
-    ) -> Iterator[list[Run]]:
-        """Yield the runs after each generation, without end. Their games go in one batch.
-
-        Every generation has new seeds: the same for all its genomes if `shared_seeds`.
+    def evolving(self, plans: Sequence[Plan]) -> Iterator[list[Run]]:
+        """Yield the runs after each generation. They differ only in algorithm and repeat, and their
+        games go in one batch.
         """
-        runs = [Run(how, self.SPACE, self.stream(Purpose.BREEDING, r)) for how, r in plans]
-        rngs = [np.random.default_rng(self.stream(Purpose.TRAINING, r)) for _, r in plans]
-        while True:
+        opponent, _, generations, _, games, shared = plans[0]
+        runs = [
+            Run(p.algorithm, self.SPACE, self.stream(Purpose.BREEDING, p.repeat)) for p in plans
+        ]
+        rngs = [np.random.default_rng(self.stream(Purpose.TRAINING, p.repeat)) for p in plans]
+        store, causes = self.checkpoints, self.narrowed(self.GENE_PARAMETERS)
+        kept = [Checkpoint(store, causes, plan._replace(generations=0)) for plan in plans]
+        for _ in track(range(generations + 1), "generation", shown=False):
             asked = [run.ask() for run in runs]
             seeds = [
                 np.tile(draw_seeds(rng, games), (len(genomes), 1))
-                if shared_seeds
+                if shared
                 else draw_seeds(rng, (len(genomes), games))
                 for rng, genomes in zip(rngs, asked, strict=True)
             ]
-            fitness = self.scores(opponent, np.concatenate(asked), np.concatenate(seeds))
-            for run, played in zip(runs, seeds, strict=True):
-                scores, fitness = fitness[: len(played)], fitness[len(played) :]
+            known = [checkpoint.recall() for checkpoint in kept]
+            if new := [number for number, scores in enumerate(known) if scores is None]:
+                batch = (np.concatenate([each[n] for n in new]) for each in (asked, seeds))
+                fitness = self.scores(opponent, *batch)
+            for run, played, scores, checkpoint in zip(runs, seeds, known, kept, strict=True):
+                if scores is None:
+                    scores, fitness = fitness[: len(played)], fitness[len(played) :]
+                    checkpoint.note(scores)
                 run.tell(scores)
                 best = scores.argmin() if run.algorithm.goal == "min" else scores.argmax()
                 run.leader_seeds.append(int(played[best, 0]))
             yield runs
 
     def evolve(
-        self,
-        opponent: Controller | str,
-        algorithm: ga.Algorithm,
-        generations: int,
-        *,
-        repeats: int | None = None,
-        games: int | None = None,
-        shared_seeds: bool = False,
-    ) -> list[Run]:
-        """The finished repeats of one algorithm, each of `generations + 1` evaluations."""
-        plans = [Plan(algorithm, repeat) for repeat in range(repeats or self.repeats)]
-        steps = self.evolving(opponent, plans, games or self.games_per_individual, shared_seeds)
-        for _ in tqdm(range(generations + 1), unit="generation", delay=PROGRESS_DELAY):
-            runs = next(steps)
-        return runs
+        self, plans: Sequence[Plan], keep: Callable[[Any, Run, Plan], Any], uses: Sequence[str] = ()
+    ) -> list[Any]:
+        """What `keep(study, run, plan)` makes of each finished run. Each is a unit of work."""
+        smallest = min(plan.algorithm.batch * plan.games for plan in plans)
+        return self.units(
+            partial(_evolve_together, keep),
+            plans,
+            [*self.GENE_PARAMETERS, *uses],
+            alike=lambda plan: (plan.opponent, plan.generations, plan.games, plan.shared),
+            together=-(-_WORTH_A_CALL // smallest),
+        )
 
-    def evolve_many(
-        self,
-        opponent: Controller | str,
-        plans: Sequence[Plan],
-        generations: int,
-        keep: Callable[[Run], T],
-    ) -> list[T]:
-        """What `keep` makes of each finished run, for runs whose generations are small.
 
-        Each thread breeds and plays runs of its own, so one's breeding overlaps another's games.
-        """
-        cores, stop = self.workers or available_cores(), threading.Event()
-        size = min(_RUNS_A_THREAD, -(-len(plans) // cores))
-        groups = [plans[start : start + size] for start in range(0, len(plans), size)]
-        alone = self.model_copy(update={"workers": max(1, cores // len(groups))})
-
-        def work(group: Sequence[Plan]) -> list[T]:
-            steps = alone.evolving(opponent, group, self.games_per_individual, False)
-            for runs in islice(steps, generations + 1):  # noqa: B007
-                if stop.is_set():
-                    return []
-            return list(map(keep, runs))
-
-        # Compile once, and on this thread, which hears Ctrl-C.
-        self.record(opponent, self.template, 0)
-        kept: list[T] = []
-        with tqdm(total=len(plans), unit="run", delay=PROGRESS_DELAY) as bar:
-            for results in finished(work, groups, cores, stop.set):
-                kept += results
-                bar.update(len(results))
-        return kept
+def _evolve_together(
+    keep: Callable[..., Any], study: EvolvingStudy, plans: list[Plan]
+) -> list[Any]:
+    *_, runs = study.evolving(plans)
+    return [keep(study, run, plan) for run, plan in zip(runs, plans, strict=True)]

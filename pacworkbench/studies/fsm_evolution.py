@@ -1,6 +1,6 @@
 """What the studies of Miranda and Peinado's state machine share."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Annotated, Any, Self
@@ -44,6 +44,7 @@ class MachineStudy(EvolvingStudy):
 
     SPACE = ga.Reals(len(THRESHOLDS))
     TEMPLATE = StateMachine(0, 0, 0, 0)
+    GENE_PARAMETERS = ("gene_scale", "pill_radius", "use_edible_time")
 
     replacement: Several[Any] = ["worst", "random", "tournament", "parents"]
     mutation: Several[Any] = ["one_gene", "interchange"]
@@ -106,28 +107,26 @@ class MachineStudy(EvolvingStudy):
         genes[:, : len(THRESHOLDS)] = self.gene_scale * genomes
         return genes
 
+    def summary(self, run: Run, plan: Plan) -> dict[str, Any]:
+        """A run's champion is the fittest of its last generation, as in the paper."""
+        last, genome = run.generations[-1], run.leaders[-1]
+        fitness = {"worst": last.worst, "mean": last.mean, "best": last.best}
+        return fitness | {"fresh": self.fresh_score(plan, genome), "genome": genome}
+
     def run_combinations(
-        self,
-        combinations: Sequence[Combination],
-        repeats: range,
-        keep: Callable[[Run], Any] = lambda run: None,
-    ) -> tuple[pd.DataFrame, list[Any]]:
-        """A row for each repeat of each combination, and what `keep` makes of that run.
-
-        A run's champion is the fittest of its last generation, as in the paper.
-        """
+        self, combinations: Sequence[Combination], repeats: range
+    ) -> tuple[pd.DataFrame, list[dict[str, Any]]]:
+        """A row for each repeat of each combination, and that run's summary."""
         labels = pd.DataFrame([c | {"repeat": r} for c in combinations for r in repeats])
-        plans = [Plan(how, r) for how in map(self.algorithm, combinations) for r in repeats]
-
-        def summary(run: Run) -> tuple[Any, ...]:
-            return run.generations[-1], run.leaders[-1], keep(run)
-
-        done = self.evolve_many(self.ghosts, plans, self.generations, summary)
-        last, champions, kept = zip(*done, strict=True)
-        runs = labels.join(pd.DataFrame(last)[["worst", "mean", "best"]])
-        runs["fresh"] = self.fresh_scores(self.ghosts, np.array(champions), [r for _, r in plans])
-        runs[list(THRESHOLDS)] = self.gene_scale * np.array(champions)
-        return runs, list(kept)
+        plans = [
+            Plan(self.ghosts, algorithm, self.generations, repeat, self.games_per_individual)
+            for algorithm in map(self.algorithm, combinations)
+            for repeat in repeats
+        ]
+        kept = self.evolve(plans, type(self).summary, ["fresh_games"])
+        runs = labels.join(pd.DataFrame(kept, columns=["worst", "mean", "best", "fresh"]))
+        runs[list(THRESHOLDS)] = self.gene_scale * np.array([run["genome"] for run in kept])
+        return runs, kept
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,7 @@ from ..controllers import StateMachine
 from ..errors import Number
 from ..statistics import margin, mean_intervals
 from . import fsm_published as published
-from .evolving import Run
+from .evolving import Plan, Run, history_of
 from .fsm_evolution import Combination, MachineRuns, MachineStudy, rows_of
 from .fsm_published import ROLES, START, WINNERS
 from .study import Purpose
@@ -22,21 +22,14 @@ _MEASURES = {"best": "best fitness", "mean": "mean fitness", "fresh": "fresh sco
 _ABOUT = 10  # points either side of the paper's "approximately 60%"
 
 
-class _Kept(NamedTuple):
-    history: pd.DataFrame
-    first: np.ndarray  # the first and last populations
-    last: np.ndarray
-    first_leader: np.ndarray
-
-
-def _keep(run: Run) -> _Kept:
-    return _Kept(run.history, run.founders, run.genomes, run.leaders[0])
-
-
 class OperatorsStudy(MachineStudy):
     paper_chromosome: Annotated[list[Number], pydantic.Field(min_length=4, max_length=4)] = (
         published.CHROMOSOME
     )
+
+    def summary(self, run: Run, plan: Plan) -> dict[str, Any]:
+        populations = {"first": run.founders, "last": run.genomes, "first_leader": run.leaders[0]}
+        return super().summary(run, plan) | populations | {"curve": run.curve}
 
     def stages(self) -> dict[str, list[Combination]]:
         """Each stage varies one role, with the paper's winners in the roles already settled."""
@@ -49,27 +42,27 @@ class OperatorsStudy(MachineStudy):
     def run(self) -> "OperatorsResults":
         listed = [combination for stage in self.stages().values() for combination in stage]
         combinations = [c for place, c in enumerate(listed) if c not in listed[:place]]
-        runs, kept = self.run_combinations(combinations, range(self.repeats), _keep)
+        runs, kept = self.run_combinations(combinations, range(self.repeats))
         labels = runs[[*ROLES, "repeat"]].to_dict("records")
         frames = [
-            pd.DataFrame([row]).merge(k.history, "cross")
+            pd.DataFrame([row]).merge(history_of(k["curve"]), "cross")
             for row, k in zip(labels, kept, strict=True)
         ]
         final = rows_of(runs, WINNERS)
         gains = self._gains(final, [kept[row] for row in final.index])
         return OperatorsResults(self, runs, pd.concat(frames, ignore_index=True), gains)
 
-    def _gains(self, runs: pd.DataFrame, kept: list[_Kept]) -> pd.DataFrame:
+    def _gains(self, runs: pd.DataFrame, kept: list[dict[str, Any]]) -> pd.DataFrame:
         """How much each run of the paper's final combination gained, in training and afresh."""
-        first_leaders = self.fresh_scores(self.ghosts, np.array([k.first_leader for k in kept]))
+        first_leaders = self.fresh_scores(self.ghosts, np.array([k["first_leader"] for k in kept]))
         rows = []
         for repeat, (run, fresh) in enumerate(zip(kept, runs["fresh"], strict=True)):
             shape = (self.population, self.games_per_individual)
             seeds = self.game_seeds(Purpose.CONTROL, shape[0] * shape[1], repeat).reshape(shape)
             before, after = (
-                self.scores(self.ghosts, g, seeds).mean() for g in (run.first, run.last)
+                self.scores(self.ghosts, g, seeds).mean() for g in (run["first"], run["last"])
             )
-            start, end = run.history.iloc[0], run.history.iloc[-1]
+            start, end = (history_of(run["curve"]).iloc[row] for row in (0, -1))
             rows += [
                 ("mean", repeat, end["mean"] / start["mean"], after / before),
                 ("best", repeat, end["best"] / start["best"], fresh / first_leaders[repeat]),

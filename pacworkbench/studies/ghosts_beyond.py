@@ -5,16 +5,16 @@ from typing import Annotated, Any, Self
 
 import pandas as pd
 import pydantic
-from tqdm.auto import tqdm
 
 from .. import ga
 from ..arena.games import record
-from ..arena.pairing import PROGRESS_DELAY
 from ..arena.replay import Replay
-from ..arena.tuning import Evolved, Generations, Opponent, check_batch, evolve
+from ..arena.tuning import Generations, Opponent, check_batch
 from ..controllers import Controller, MessageRules, NetworkGhosts, RuleTable, find
+from ..engine.rules import Rules
 from ..errors import Count, Integer, unknown
 from ..ga.optimiser import Population
+from ..progress import track
 from ..statistics import mean_intervals, paired_p
 from .beyond import BeyondStudy, FreshGames, Pacmen, geometric_mean
 from .study import Purpose, Several
@@ -103,45 +103,55 @@ class GhostsStudy(BeyondStudy):
     def _optimiser(self, method: str) -> dict[str, Any]:
         return {"name": METHODS[method][1], "population": self.population}
 
-    def _evolve(self, given: Controller, entries: Any, seed: int, **settings: Any) -> Evolved:
-        against = [(opponent.controller, opponent.rules) for opponent in self.opponents(entries)]
-        return evolve(given, against, seed=seed, fresh_games=1, workers=self.workers, **settings)
+    def _against(self, entries: Any) -> list[tuple[Controller, Rules]]:
+        return [(opponent.controller, opponent.rules) for opponent in self.opponents(entries)]
 
     def compare(self) -> "Contest":
         """Train each method on the same number of games. Repeat r has the same seeds in all."""
         plans = [(method, repeat) for method in self.methods for repeat in range(self.repeats)]
-        runs = {
-            (method, repeat): self._evolve(
+        against, budget = (
+            self._against(self.training),
+            {"generations": self.generations, "games": self.games},
+        )
+        jobs = [
+            (
                 METHODS[method][0],
-                self.training,
+                against,
                 self.whole_seed(Purpose.TRAINING, repeat),
-                optimiser=self._optimiser(method),
-                generations=self.generations,
-                games=self.games,
-                progress=False,
+                budget | {"optimiser": self._optimiser(method)},
             )
-            for method, repeat in tqdm(plans, unit="run", delay=PROGRESS_DELAY)
+            for method, repeat in plans
+        ]
+        runs = dict(zip(plans, self.each(BeyondStudy.trained, jobs), strict=True))
+        teams = {
+            plan: METHODS[plan[0]][0].with_genome(run["genes"], plan[0])
+            for plan, run in runs.items()
         }
-        teams = {plan: run.champion for plan, run in runs.items()}
         teams |= {(name, 0): find("ghosts", name) for name in [*self.scripted_teams, BASELINE]}
         opponents = self.opponents([*self.training, *self.held_out])
         games = {
-            plan: self.against(team, opponents, self.fresh_games) for plan, team in teams.items()
+            plan: self.against(team, opponents, self.fresh_games)
+            for plan, team in track(list(teams.items()), "team")
         }
-        histories = {plan: run.history for plan, run in runs.items()}
+        histories = {plan: run["history"] for plan, run in runs.items()}
         return Contest(self, teams, _by_plan(histories), _by_plan(games))
 
     def train_champion(self) -> "Champion":
-        run = self._evolve(
+        given, against = (
             NetworkGhosts(hidden=self.champion_hidden),
-            self.champion_training,
-            self.whole_seed(Purpose.FINAL),
-            optimiser={"name": "cma", "population": self.champion_population},
-            generations=self.champion_generations,
-            games=self.champion_games,
+            self._against(self.champion_training),
         )
-        team: Any = run.champion
-        return Champion(self, team.with_options("champion"), run.history)
+        settings = {
+            "optimiser": {"name": "cma", "population": self.champion_population},
+            "generations": self.champion_generations,
+            "games": self.champion_games,
+        }
+        (run,) = self.each(
+            BeyondStudy.trained, [(given, against, self.whole_seed(Purpose.FINAL), settings)]
+        )
+        return Champion(
+            self, NetworkGhosts(run["genes"], "champion", **dict(given.options)), run["history"]
+        )
 
 
 def _by_plan(frames: dict[tuple[str, int], pd.DataFrame]) -> pd.DataFrame:

@@ -1,7 +1,12 @@
 """The folder that a notebook writes its results to."""
 
-import contextlib
 import json
+import platform
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -10,50 +15,64 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from ..arena.replay import Replay
-from ..controllers import RuleTable
-from ..controllers.stored import Stored
+from ..controllers import Controller, RuleTable
 from ..display import figures
 from ..display.player import Player
 from ..display.tables import Table, flat, to_csv
-from .study import Study
+from ..engine.rules import RULES_VERSION
+from ..store import Store, write_text
+from . import champions, folders
+from .folders import FORMAT, RECORD, WORK, project_root
+from .study import Purpose, Study
 
-RECORD = "run.json"  # written last, so it marks a finished run
-FORMAT = 1
+
+def _now() -> str:
+    return datetime.now().astimezone().isoformat(timespec="milliseconds")
 
 
-def project_root() -> Path:
-    """The nearest folder, from here upwards, with notebooks/ and parameters/; else here."""
-    here = Path.cwd()
-    projects = (
-        folder
-        for folder in (here, *here.parents)
-        if (folder / "notebooks").is_dir() and (folder / "parameters").is_dir()
-    )
-    return next(projects, here)
+def _named(value: Any) -> str:
+    return str(getattr(value, "name", None) or getattr(value, "__name__", None) or repr(value))
 
 
 class Output:
-    """Saves each result as it comes, and lists it for the report."""
+    """Saves each result as it comes, and lists it for the report.
+
+    From now on the study keeps its work here too. The folder is this run's alone until `finish`.
+    """
 
     def __init__(self, study: Study, title: str) -> None:
         self.study, self.title = study, title
-        self.folder = project_root() / study.output_dir
-        self.folder.mkdir(parents=True, exist_ok=True)
-        parameters = self.study.model_dump(exclude={"output_dir", "workers"})
-        self._parameters = json.loads(json.dumps(parameters, default=repr))
+        self.folder = (project_root() / study.output_dir).resolve()
+        names = [name for name in type(study).model_fields if name not in ("output_dir", "workers")]
+        parameters = {name: getattr(study, name) for name in names} | {
+            "rules": study.rules.model_dump()
+        }
+        self._header = {
+            "format": FORMAT,
+            "id": Store.key(study.narrowed(names)),
+            "title": title,
+            "version": version("pacworkbench"),
+            "rules_version": RULES_VERSION,
+            "libraries": {"python": platform.python_version()}
+            | {n: version(n) for n in ("numpy", "numba", "cma")},
+            "parameters": json.loads(json.dumps(parameters, default=_named)),
+            "seeds": {"seed": study.seed, "purposes": {p.name.lower(): p.value for p in Purpose}},
+            "started": _now(),
+        }
+        self._began = self._last = time.monotonic()
+        self._timings: dict[str, float] = {}
+        study._store = self._store = Store(self.folder / WORK)
+        folders.claim(self.folder, self._header)
         # Running cells of a finished notebook again updates its run, and loses none of it.
-        self._items = {(item["kind"], item["name"]): item for item in self._items_of_same_run()}
-        self._finished = bool(self._items)
-
-    def _items_of_same_run(self) -> list[dict[str, Any]]:
-        with contextlib.suppress(OSError, ValueError, KeyError, TypeError):
-            record = json.loads((self.folder / RECORD).read_bytes())
-            if (record["format"], record["parameters"]) == (FORMAT, self._parameters):
-                return record["items"]
-        return []
+        earlier = folders.read_record(self.folder / RECORD)
+        self._items = {(item["kind"], item["name"]): item for item in earlier.get("items", [])}
+        self._files = {kind: earlier.get(kind, {}) for kind in ("data", "champions")}
+        self._earlier, self._finished = earlier, False
 
     def data(self, name: str, frame: pd.DataFrame) -> None:
-        self._write(f"{name}.csv", to_csv(frame))
+        with self._drafts(name) as drafts:
+            _write(drafts / f"{name}.csv", to_csv(frame))
+            self._files["data"][name] = f"{name}.csv"
 
     def table(self, name: str, frame: pd.DataFrame, caption: str) -> Table:
         """Outside the CSV, empty columns go, and constant settings move to the caption."""
@@ -65,51 +84,71 @@ class Output:
             caption += f" ({', '.join(f'{n} {frame[n].iloc[0]}' for n in fixed).replace('_', ' ')})"
         shown = frame.drop(columns=fixed).dropna(axis=1, how="all")
         table = Table(shown, caption)
-        self._write(f"{name}.md", table.to_markdown())
-        self._write(f"{name}.tex", table.to_latex())
-        cells = json.loads(shown.to_json(orient="split", index=False, double_precision=15))
-        self._list("table", name, caption, **cells)
+        with self._drafts(name) as drafts:
+            _write(drafts / f"{name}.md", table.to_markdown())
+            _write(drafts / f"{name}.tex", table.to_latex())
+            cells = json.loads(shown.to_json(orient="split", index=False, double_precision=15))
+            self._list("table", name, caption, **cells)
         return table
 
     def figure(self, name: str, ax: Axes, caption: str) -> None:
-        figures.save(ax, self._path(name))
-        self._list("figure", name, caption)
+        with self._drafts(name) as drafts:
+            figures.save(ax, drafts / name)
+            self._list("figure", name, caption)
 
     def replays(self, name: str, replays: list[Replay], caption: str) -> Player:
         files = [f"{name}_{number + 1}.txt" for number in range(len(replays))]
-        for replay, file in zip(replays, files, strict=True):
-            replay.save(self._path(file))
-        self._list("replays", name, caption, files=files)
+        with self._drafts(name) as drafts:
+            for replay, file in zip(replays, files, strict=True):
+                replay.save(drafts / file)
+            self._list("replays", name, caption, files=files)
         return Player(*replays)
 
-    def rule_table(self, name: str, table: RuleTable) -> None:
-        table.save(self._path(f"{name}.rules"))
+    def controller(self, name: str, controller: Controller) -> None:
+        with self._drafts(name) as drafts:
+            self._files["champions"][name] = champions.save(controller, drafts, name)
 
-    def controller(self, name: str, controller: Stored) -> None:
-        controller.save(self._path(f"{name}.json"))
+    def rule_table(self, name: str, table: RuleTable) -> None:
+        self.controller(name, table)
 
     def finish(self) -> None:
+        folders.claim(self.folder, self._header)
         self._finished = True
-        record = {
-            "format": FORMAT,
-            "version": version("pacworkbench"),
-            "title": self.title,
-            "parameters": self._parameters,
-            "items": list(self._items.values()),
+        timings = {
+            "finished": _now(),
+            "seconds": round(time.monotonic() - self._began, 1),
+            "seconds_before": {name: round(took, 2) for name, took in self._timings.items()},
+            "units": {"computed": self._store.computed, "reused": self._store.reused},
         }
-        self._write(RECORD, json.dumps(record, indent=1) + "\n")
+        record = self._header | timings | self._files | {"items": list(self._items.values())}
+        write_text(self.folder / RECORD, json.dumps(record, indent=1) + "\n")
+        folders.release(self.folder)
 
     def _list(self, kind: str, name: str, caption: str, **details: Any) -> None:
         """A cell that is run again replaces its entry."""
         self._items[kind, name] = {"kind": kind, "name": name, "caption": caption, **details}
+
+    @contextmanager
+    def _drafts(self, name: str) -> Iterator[Path]:
+        """A folder whose files move into the run's once they are whole."""
+        folders.claim(self.folder, self._header)
+        try:
+            with tempfile.TemporaryDirectory(".draft", ".", self.folder) as drafts:
+                yield Path(drafts)
+                for file in Path(drafts).iterdir():
+                    file.replace(self.folder / file.name)
+        except OSError as error:
+            raise OSError(
+                error.errno, f"cannot write {name} in {self.folder}: {error.strerror}"
+            ) from None
+        now = time.monotonic()
+        self._timings[name], self._last = self._timings.get(name, 0) + now - self._last, now
         if self._finished:
             self.finish()
+        elif self._earlier:  # it stays a finished run, with this item brought up to date
+            updated = self._earlier | self._files | {"items": list(self._items.values())}
+            write_text(self.folder / RECORD, json.dumps(updated, indent=1) + "\n")
 
-    def _path(self, file: str) -> Path:
-        """Where to write. An earlier run with other parameters is no longer whole after that."""
-        if not self._finished:
-            (self.folder / RECORD).unlink(missing_ok=True)
-        return self.folder / file
 
-    def _write(self, file: str, text: str) -> None:
-        self._path(file).write_text(text, "utf-8", newline="\n")
+def _write(path: Path, text: str) -> None:
+    path.write_text(text, "utf-8", newline="\n")

@@ -3,16 +3,15 @@
 from dataclasses import dataclass
 from typing import Annotated, Any, Self
 
+import numpy as np
 import pandas as pd
 import pydantic
-from tqdm.auto import tqdm
 
 from .. import ga
 from ..arena.coevolution import Rivals, coevolve
 from ..arena.games import record
-from ..arena.pairing import PROGRESS_DELAY
 from ..arena.replay import Replay
-from ..arena.tuning import Generations, check_batch, evolve
+from ..arena.tuning import Generations, check_batch
 from ..controllers import NetworkGhosts, SearchPacman
 from ..controllers.search import Simulations
 from ..controllers.search_weights import WEIGHTS
@@ -69,42 +68,45 @@ class PacmanStudy(BeyondStudy):
         return self.model_copy(update={"rules": self.coevolution_rules})
 
     def train(self) -> "Searcher":
-        run = evolve(
+        settings = {
+            "optimiser": {"name": "cma", "population": self.population},
+            "generations": self.generations,
+            "games": self.games,
+        }
+        given, seed = (
             SearchPacman(simulations=self.training_simulations),
-            self.ghosts,
-            optimiser={"name": "cma", "population": self.population},
-            generations=self.generations,
-            games=self.games,
-            fresh_games=1,
-            seed=self.whole_seed(Purpose.TRAINING),
+            self.whole_seed(Purpose.TRAINING),
+        )
+        (run,) = self.each(BeyondStudy.trained, [(given, self.ghosts, seed, settings)])
+        player = SearchPacman(run["genes"], "champion", simulations=self.simulations)
+        return Searcher(self, player, run["history"])
+
+    def _coevolved(self, player: SearchPacman, arm: Rivals, repeat: int) -> np.ndarray:
+        halls = coevolve(
+            player.with_options(simulations=self.coevolution_simulations),
+            NetworkGhosts(hidden=0),
+            rivals=arm,
+            opponents=self.coevolution_opponents,
+            optimiser={"name": "cma", "population": self.coevolution_population},
+            generations=self.coevolution_generations,
+            games=self.coevolution_games,
+            seed=self.whole_seed(Purpose.CONTROL, repeat),
             rules=self.rules,
             workers=self.workers,
+            checkpoints=self.checkpoints,
         )
-        player: Any = run.champion
-        return Searcher(
-            self, player.with_options("champion", simulations=self.simulations), run.history
-        )
+        return halls.ghosts[-1].genes
 
     def coevolve(self, player: SearchPacman) -> "Robustness":
         """Linear ghosts learn from nothing, on equal games in each arm. She starts as `player`."""
         study, frames = self._coevolving(), []
         strangers = study.opponents(self.strangers)
-        plans = [(arm, repeat) for arm in ARMS for repeat in range(self.repeats)]
-        for arm, repeat in tqdm(plans, unit="run", delay=PROGRESS_DELAY):
-            halls = coevolve(
-                player.with_options(simulations=self.coevolution_simulations),
-                NetworkGhosts(hidden=0),
-                rivals=arm,
-                opponents=self.coevolution_opponents,
-                optimiser={"name": "cma", "population": self.coevolution_population},
-                generations=self.coevolution_generations,
-                games=self.coevolution_games,
-                seed=self.whole_seed(Purpose.CONTROL, repeat),
-                rules=study.rules,
-                workers=self.workers,
-                progress=False,
-            )
-            games = study.against(halls.ghosts[-1], strangers, self.stranger_games)
+        jobs = [(player, arm, repeat) for arm in ARMS for repeat in range(self.repeats)]
+        uses = [name for name in PacmanStudy.model_fields if name.startswith("coevolution_")]
+        for (_, arm, repeat), genes in zip(
+            jobs, study.each(PacmanStudy._coevolved, jobs, uses), strict=True
+        ):
+            games = study.against(NetworkGhosts(genes, hidden=0), strangers, self.stranger_games)
             frames.append(games.assign(training=ARMS[arm], repeat=repeat))
         by = ["training", "repeat", "pacman"]
         means = pd.concat(frames).groupby(by, sort=False)["score"].mean().reset_index()

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
 from typing import Self
 
 import pandas as pd
@@ -13,6 +12,7 @@ from ..arena.tuning import Generations
 from ..controllers import RuleTable
 from ..errors import Count, InputError, Probability
 from ..ga.optimiser import Population
+from ..progress import track
 from ..statistics import mean_intervals
 from .evolving import Plan, Run
 from .study import Purpose
@@ -42,13 +42,13 @@ class SingleRun(TableStudy):
     def steps(self) -> Iterator["RunResults"]:
         """The results so far, after each generation."""
         algorithm = self.algorithm(self.population, self.crossover_rate, self.mutation_rate)
-        steps = self.evolving(self.pacman, [Plan(algorithm, 0)], self.games_per_individual, True)
-        return (RunResults(self, run) for (run,) in islice(steps, self.generations + 1))
+        plan = Plan(self.pacman, algorithm, self.generations, 0, self.games_per_individual, True)
+        return (RunResults(self, run) for (run,) in self.evolving([plan]))
 
     def run(self) -> "RunResults":
-        algorithm = self.algorithm(self.population, self.crossover_rate, self.mutation_rate)
-        (run,) = self.evolve(self.pacman, algorithm, self.generations, shared_seeds=True)
-        return RunResults(self, run)
+        steps = self.steps()
+        *_, results = (next(steps) for _ in track(range(self.generations + 1), "generation"))
+        return results
 
 
 @dataclass(frozen=True)

@@ -11,14 +11,19 @@ from .. import ga
 from ..arena.replay import Replay
 from ..controllers import RuleTable, find
 from ..errors import Integer
-from .evolving import EvolvingStudy, Run, check_size
+from .evolving import EvolvingStudy, Plan, Run, check_size
 
 PacmanName = Annotated[str, pydantic.AfterValidator(lambda name: find("pacman", name).name)]
 
 
-def luckiest(runs: Sequence[Run]) -> np.ndarray:
-    """Each run's "best" as the thesis has it: the table with the lowest fitness ever seen."""
-    return np.array([run.leaders[run.best_generation] for run in runs])
+def luckiest(kept: Sequence[dict[str, Any]]) -> np.ndarray:
+    return np.array([run["genome"] for run in kept])
+
+
+def champions(kept: Sequence[dict[str, Any]]) -> pd.DataFrame:
+    """A row a repeat: its luckiest table's training score, a seed of that, and a fresh score."""
+    frame = pd.DataFrame(kept, columns=["training", "training_seed", "fresh"])
+    return frame.rename_axis("repeat").reset_index()
 
 
 class TableStudy(EvolvingStudy):
@@ -48,17 +53,28 @@ class TableStudy(EvolvingStudy):
             elites=self.elites,
         )
 
-    def champions(self, pacman: str, runs: Sequence[Run]) -> pd.DataFrame:
-        """A row for each of `luckiest`: its training score, a seed of that, and a fresh score."""
-        best = [(run, run.best_generation) for run in runs]
-        return pd.DataFrame(
-            {
-                "repeat": range(len(runs)),
-                "training": [run.generations[number].best for run, number in best],
-                "training_seed": [run.leader_seeds[number] for run, number in best],
-                "fresh": self.fresh_scores(pacman, luckiest(runs)),
-            }
-        )
+    def plans(self, pacman: str, algorithm: ga.Algorithm, generations: int) -> list[Plan]:
+        games = self.games_per_individual
+        return [Plan(pacman, algorithm, generations, r, games) for r in range(self.repeats)]
+
+    def summary(self, run: Run, plan: Plan) -> dict[str, Any]:
+        """A run's "best" as the thesis has it: the table with the lowest fitness ever seen."""
+        number = run.best_generation
+        return {
+            "curve": run.curve,
+            "genome": run.leaders[number],
+            "training": run.generations[number].best,
+            "training_seed": run.leader_seeds[number],
+            "fresh": self.fresh_score(plan, run.leaders[number]),
+        }
+
+    def evolve_cells(
+        self, cells: Sequence[list[Plan]], uses: Sequence[str] = ()
+    ) -> list[list[dict[str, Any]]]:
+        """Each cell's repeats, as their summaries."""
+        plans = [plan for cell in cells for plan in cell]
+        kept = self.evolve(plans, type(self).summary, ["fresh_games", *uses])
+        return [kept[start : start + self.repeats] for start in range(0, len(kept), self.repeats)]
 
     def lucky_and_fresh(self, pacman: str, champion: RuleTable, seed: int) -> list[Replay]:
         """A champion's game on the seed that made it champion, and one on a fresh seed."""

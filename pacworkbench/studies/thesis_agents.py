@@ -14,9 +14,9 @@ from ..controllers import RuleTable, find
 from ..errors import Count, Integer, Probability, unknown
 from ..ga.optimiser import Population
 from ..statistics import mean_intervals, stacked
-from .evolving import histories
+from .evolving import Plan, Run, histories
 from .study import Purpose, Several
-from .table_evolution import TableStudy, luckiest
+from .table_evolution import TableStudy, champions, luckiest
 from .thesis_published import AGENTS
 
 
@@ -64,9 +64,11 @@ class AgentsStudy(TableStudy):
 
     def run(self) -> "AgentsResults":
         controllers = {agent: _agent(agent)[0] for agent in self.agents}
-        played = {
-            pacman: self._run_against(pacman) for pacman in dict.fromkeys(controllers.values())
-        }
+        algorithm = self.algorithm(self.population, self.crossover_rate, self.mutation_rate)
+        pacmen = list(dict.fromkeys(controllers.values()))
+        plans = [self.plans(pacman, algorithm, self.generations) for pacman in pacmen]
+        cells = self.evolve_cells(plans, ["stuck_ticks", "stuck_steps"])
+        played = dict(zip(pacmen, map(_tidy, cells), strict=True))
 
         def gather(part: int) -> pd.DataFrame:
             frames = {agent: played[pacman][part] for agent, pacman in controllers.items()}
@@ -75,17 +77,12 @@ class AgentsStudy(TableStudy):
         genomes = np.concatenate([played[pacman][2] for pacman in controllers.values()])
         return AgentsResults(self, gather(0), gather(1), genomes)
 
-    def _run_against(self, pacman: str) -> tuple[Any, Any, Any]:
-        algorithm = self.algorithm(self.population, self.crossover_rate, self.mutation_rate)
-        runs = self.evolve(pacman, algorithm, self.generations)
-        history, summary = histories(runs), self.champions(pacman, runs)
-        summary["average"] = history.groupby("repeat")["mean"].mean()
-        summary[["games_stuck_percent", "ticks_stuck_percent"]] = [
-            self._stuck(pacman, run.genomes, repeat) for repeat, run in enumerate(runs)
-        ]
-        return history, summary.rename(columns={"training": "best"}), luckiest(runs)
+    def summary(self, run: Run, plan: Plan) -> dict[str, Any]:
+        return super().summary(run, plan) | {
+            "stuck": self._stuck(plan.opponent, run.genomes, plan.repeat)
+        }
 
-    def _stuck(self, pacman: str, genomes: np.ndarray, repeat: int) -> tuple[float, float]:
+    def _stuck(self, pacman: Any, genomes: np.ndarray, repeat: int) -> tuple[float, float]:
         """The percentage of games and of ticks stuck, in one new game against each table."""
         seeds = self.game_seeds(Purpose.CONTROL, len(genomes), repeat)
         replays = (
@@ -94,6 +91,13 @@ class AgentsStudy(TableStudy):
         )
         games = [stuck_ticks(replay, self.stuck_ticks, self.stuck_steps) for replay in replays]
         return 100 * float(np.mean([game.any() for game in games])), 100 * np.hstack(games).mean()
+
+
+def _tidy(runs: list[dict[str, Any]]) -> tuple[Any, Any, Any]:
+    history, summary = histories(runs), champions(runs)
+    summary["average"] = history.groupby("repeat")["mean"].mean()
+    summary[["games_stuck_percent", "ticks_stuck_percent"]] = [run["stuck"] for run in runs]
+    return history, summary.rename(columns={"training": "best"}), luckiest(runs)
 
 
 @dataclass(frozen=True)

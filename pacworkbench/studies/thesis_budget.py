@@ -15,9 +15,9 @@ from ..controllers import Controller, RuleTable
 from ..errors import Count, Probability
 from ..ga.optimiser import Population
 from ..statistics import mean_intervals
-from .evolving import check_size, histories
+from .evolving import Plan, Run, check_size, histories
 from .study import Purpose
-from .table_evolution import PacmanName, TableStudy
+from .table_evolution import PacmanName, TableStudy, champions
 
 THESIS_GA, RANDOM_SEARCH, RANDOM_TABLE = "thesis GA", "random search", "random table"
 _FINALISTS = 20  # how many of a large run's last generation enter the play-off
@@ -87,10 +87,11 @@ class BudgetStudy(TableStudy):
 
     def run_controls(self) -> "Controls":
         """The thesis's GA, random search on as many games, and a table that nothing chose."""
-        frames = []
-        for method, (algorithm, generations) in self._thesis_algorithms().items():
-            runs = self.evolve(self.pacman, algorithm, generations)
-            frames.append(self.champions(self.pacman, runs).assign(method=method))
+        methods = self._thesis_algorithms()
+        cells = self.evolve_cells([self.plans(self.pacman, *method) for method in methods.values()])
+        frames = [
+            champions(runs).assign(method=name) for name, runs in zip(methods, cells, strict=True)
+        ]
         tables = self.SPACE.sample(
             np.random.default_rng(self.stream(Purpose.CONTROL)), self.repeats
         )
@@ -99,22 +100,21 @@ class BudgetStudy(TableStudy):
         everything = pd.concat([*frames, pd.DataFrame(unchosen)], ignore_index=True)
         return Controls(everything[["method", "repeat", "training", "fresh"]])
 
+    def _play_off(self, run: Run, plan: Plan) -> dict[str, Any]:
+        finalists = run.genomes[ga.selection.elite(run.fitness, "min", _FINALISTS)]
+        scores = self.scores(
+            plan.opponent, finalists, self.game_seeds(Purpose.PLAYOFF, self.playoff_games)
+        )
+        winner = {"score": scores.min(), "genome": finalists[scores.argmin()]}
+        return winner | {"curve": run.curve, "ancestor": run.leaders[0]}
+
     def run_large(self) -> "LargeRuns":
         """A play-off on seeds of its own picks the champions, so their final score is unbiased."""
-        runs = self.evolve(
-            self.pacman,
-            self._large_algorithm(),
-            self.large_generations,
-            repeats=self.large_repeats,
-            games=self.large_games_per_individual,
-            shared_seeds=True,
-        )
-        seeds = self.game_seeds(Purpose.PLAYOFF, self.playoff_games)
-        winners = []
-        for repeat, run in enumerate(runs):
-            finalists = run.genomes[ga.selection.elite(run.fitness, "min", _FINALISTS)]
-            scores = self.scores(self.pacman, finalists, seeds)
-            winners.append((scores.min(), repeat, finalists[scores.argmin()]))
+        settings = (self.pacman, self._large_algorithm(), self.large_generations)
+        games, repeats = self.large_games_per_individual, range(self.large_repeats)
+        plans = [Plan(*settings, repeat, games, shared=True) for repeat in repeats]
+        runs = self.evolve(plans, BudgetStudy._play_off, ["playoff_games"])
+        winners = [(run["score"], repeat, run["genome"]) for repeat, run in enumerate(runs)]
         champion, *others = (
             RuleTable(genome, f"run {repeat + 1}{' (champion)' if place == 0 else ''}")
             for place, (_, repeat, genome) in enumerate(sorted(winners))
@@ -123,7 +123,7 @@ class BudgetStudy(TableStudy):
         return LargeRuns(
             self,
             histories(runs),
-            RuleTable(runs[min(winners)[1]].leaders[0], "best of generation 0"),
+            RuleTable(runs[min(winners)[1]]["ancestor"], "best of generation 0"),
             RuleTable(champion.genes, "champion"),
             self.play_all(self.pacman, teams, self.game_seeds(Purpose.FRESH, self.final_games)),
         )

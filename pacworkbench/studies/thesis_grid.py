@@ -17,7 +17,7 @@ from ..statistics import friedman_p, mean_intervals, stacked
 from . import thesis_published as published
 from .evolving import histories
 from .study import Several
-from .table_evolution import PacmanName, TableStudy, luckiest
+from .table_evolution import PacmanName, TableStudy, champions, luckiest
 from .thesis_published import SETTINGS, STATISTICS
 
 Series = Literal["best", "mean"]
@@ -49,17 +49,18 @@ class GridStudy(TableStudy):
         return all(getattr(self, n) == GridStudy.model_fields[n].default for n in _PROTOCOL)
 
     def run(self) -> "GridResults":
-        history, champions, genomes = [], [], []
-        for cell in itertools.product(*(getattr(self, name) for name in SETTINGS)):
+        history, best, genomes = [], [], []
+        cells = list(itertools.product(*(getattr(self, name) for name in SETTINGS)))
+        plans = [self.plans(self.pacman, self.algorithm(*cell[1:]), cell[0]) for cell in cells]
+        for cell, runs in zip(cells, self.evolve_cells(plans), strict=True):
             settings = pd.DataFrame([cell], columns=SETTINGS)
-            runs = self.evolve(self.pacman, self.algorithm(*cell[1:]), cell[0])
             genomes.append(luckiest(runs))
             history.append(settings.merge(histories(runs), "cross"))
-            champions.append(settings.merge(self.champions(self.pacman, runs), "cross"))
+            best.append(settings.merge(champions(runs), "cross"))
         return GridResults(
             self,
             pd.concat(history, ignore_index=True),
-            pd.concat(champions, ignore_index=True),
+            pd.concat(best, ignore_index=True),
             np.concatenate(genomes),
         )
 

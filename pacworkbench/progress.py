@@ -1,0 +1,53 @@
+"""Progress bars, and what work on a pool's thread knows of the caller that waits for it."""
+
+import os
+import sys
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+import tqdm.auto
+
+T = TypeVar("T")
+DELAY = 2.0  # seconds of work before a bar appears
+AS_TEXT = "PACWORKBENCH_TEXT_PROGRESS"  # set to the seconds between lines, where no widget shows
+_FORMAT = "{desc}: {percentage:3.0f}%|{bar}| {elapsed} gone, {remaining} left"
+
+
+class _Scope(threading.local):
+    stop: np.ndarray | None = None  # set, as `stop[0]`, when the caller has given up
+    report: Callable[[float], None] | None = None  # takes the share of the task that is done
+
+
+scope = _Scope()
+
+
+def bar(total: int, unit: str, shown: bool = True) -> Any:
+    """Only the outermost work shows one."""
+    interval = os.environ.get(AS_TEXT)
+    return (tqdm.tqdm if interval else tqdm.auto.tqdm)(
+        total=total,
+        desc=f"{total:,} {unit}{'s' * (total != 1)}",
+        bar_format=_FORMAT,
+        delay=DELAY,
+        mininterval=float(interval or 0.2),
+        miniters=0,
+        smoothing=0,
+        file=sys.stderr,
+        disable=not shown or scope.stop is not None,
+    )
+
+
+def track(items: Sequence[T], unit: str, shown: bool = True) -> Iterator[T]:
+    """Go through items under a bar; within a task, move its caller's bar on instead."""
+    report, scope.report = scope.report, None  # loops within this one say nothing
+    try:
+        with bar(len(items), unit, shown) as meter:
+            for done, item in enumerate(items, 1):
+                yield item
+                meter.update()
+                if report:
+                    report(done / len(items))
+    finally:
+        scope.report = report

@@ -1,0 +1,65 @@
+"""What a function's code refers to, and whether that is a user's or a library's."""
+
+import dis
+import sysconfig
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path
+from types import CellType, CodeType, FunctionType, ModuleType
+from typing import Any
+
+_LIBRARIES = (
+    *(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")),
+    str(Path(__file__).with_name("_"))[:-1],
+    "<frozen",
+)
+
+
+def is_library(file: str) -> bool:
+    return file.startswith(_LIBRARIES)
+
+
+def is_own_module(module: Any) -> bool:
+    """A notebook's has no file."""
+    if not isinstance(module, ModuleType):
+        return False
+    file = vars(module).get("__file__")
+    return not is_library(file) if file else module.__name__ == "__main__"
+
+
+def codes(code: CodeType) -> Iterator[CodeType]:
+    """A function's code, then that of the functions within it."""
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from codes(constant)
+
+
+@lru_cache(1024)
+def _names(code: CodeType) -> tuple[list[str], list[str]]:
+    """The globals that it reads, and every name that it uses, attributes included."""
+    steps = [step for each in codes(code) for step in dis.get_instructions(each)]
+    read = {step.argval for step in steps if step.opname == "LOAD_GLOBAL"}
+    return sorted(read), sorted({name for each in codes(code) for name in each.co_names})
+
+
+def enclosed(function: FunctionType) -> dict[str, Any]:
+    cells = zip(function.__code__.co_freevars, function.__closure__ or (), strict=True)
+    return {name: cell.cell_contents for name, cell in cells if cell != CellType()}
+
+
+def references(function: FunctionType) -> dict[str, Any]:
+    """The values, as they are now, of the globals and enclosing variables that it reads."""
+    scope = function.__globals__
+    return {n: scope[n] for n in _names(function.__code__)[0] if n in scope} | enclosed(function)
+
+
+def members(module: ModuleType, caller: FunctionType) -> dict[str, Any]:
+    """What a function may take from a module."""
+    used = {name: vars(module)[name] for name in _names(caller.__code__)[1] if name in vars(module)}
+    return {name: member for name, member in used.items() if member is not module}
+
+
+def undecorated(value: Any) -> Any:
+    """The function under a Numba decorator; anything else as it is."""
+    return value.py_func if hasattr(type(value), "inspect_llvm") else value

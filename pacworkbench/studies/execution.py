@@ -1,0 +1,77 @@
+"""Running one notebook through papermill."""
+
+import os
+import sys
+from typing import Any
+
+import papermill
+from jupyter_client.kernelspec import KernelSpecManager
+from jupyter_client.manager import AsyncKernelManager
+from nbclient.exceptions import DeadKernelError
+
+from .. import progress
+from .folders import RECORD, acquire, lock_of, read_record
+from .jobs import Job
+
+_LOGGED_EVERY = 5  # seconds between lines of progress, where they cannot overwrite each other
+
+
+class NotebookError(Exception):
+    """A notebook did not run to its end."""
+
+
+class _OwnKernel(AsyncKernelManager):
+    """Runs this interpreter, whatever kernels the user has installed."""
+
+    started: list[Any] = []
+
+    def __init__(self, **options: Any) -> None:
+        specs = KernelSpecManager(kernel_dirs=[])
+        super().__init__(kernel_spec_manager=specs, transport_encryption="auto", **options)
+        self.started.append(self)
+
+    async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
+        every = 0.2 if sys.stderr.isatty() else _LOGGED_EVERY
+        await super().start_kernel(**options, env=os.environ | {progress.AS_TEXT: str(every)})
+
+
+def execute(job: Job) -> None:
+    """The executed notebook joins the run's folder only when the run has finished."""
+    folder, name = job.folder, job.folder.name
+    acquire(lock := lock_of(folder, "command"), folder)
+    executed = folder.with_name(f"{name}.unfinished.ipynb")
+    before = read_record(folder / RECORD).get("finished")
+    try:
+        papermill.execute_notebook(
+            job.notebook,
+            executed,
+            {**job.parameters, "output_dir": str(folder)},
+            kernel_name="python3",
+            kernel_manager_class=_OwnKernel,
+            shutdown_kernel="immediate",
+            progress_bar=False,
+            request_save_on_cell_execute=False,
+            stdout_file=sys.stdout,
+            stderr_file=sys.stderr,
+        )
+        # papermill returns normally when it is interrupted.
+        if read_record(folder / RECORD).get("finished", before) == before:
+            raise NotebookError(f"{name}: it ended before output.finish()")
+        executed.replace(folder / job.notebook.name)
+    except papermill.PapermillExecutionError as error:
+        cause = f"{error.ename}: {error.evalue}".splitlines()[0]
+        raise NotebookError(f"{name}: {cause} (see {executed})") from None
+    except DeadKernelError:
+        raise NotebookError(f"{name}: its kernel stopped, perhaps for lack of memory") from None
+    except OSError as error:
+        raise NotebookError(f"{name}: {error}") from None
+    finally:
+        kill_kernels()
+        _OwnKernel.started.clear()
+        lock.release()
+
+
+def kill_kernels() -> None:
+    for manager in _OwnKernel.started:
+        if process := getattr(manager.provisioner, "process", None):
+            process.kill()

@@ -1,0 +1,94 @@
+"""The command as a process of its own, and the package as a wheel."""
+
+import os
+import signal
+import subprocess
+import sys
+import zipfile
+
+import psutil
+import pytest
+from conftest import ROOT
+from typer.testing import CliRunner
+
+import pacworkbench as pw
+from pacworkbench.cli import app
+
+COMMAND = [sys.executable, "-c", "from pacworkbench.cli import app; app()"]
+
+
+def invoke(*arguments):
+    return CliRunner().invoke(app, list(map(str, arguments)))
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_progress_shows_and_stopping_leaves_no_process(tmp_path, stop):
+    arguments = ["reproduce", "thesis_rates", "-p", "generations", "300", "-p", "repeats", "200"]
+    with subprocess.Popen(
+        [*COMMAND, *arguments], cwd=tmp_path, stderr=subprocess.PIPE, text=True
+    ) as process:
+        try:
+            shown = next(
+                line for line in iter(lambda: process.stderr.readline(70), "") if "%" in line
+            )
+            children = psutil.Process(process.pid).children(recursive=True)
+            assert "running" in invoke("runs", tmp_path / "outputs").output
+            process.send_signal(stop)
+            said = process.communicate(timeout=30)[1]
+        finally:
+            process.kill()
+    assert "1,800 runs" in shown and " left" in shown + said
+    assert process.returncode == 128 + stop and "thesis_rates: stopped" in said
+    assert children and not any(child.is_running() for child in children)
+    assert "unfinished" in invoke("runs", tmp_path / "outputs").output
+
+
+def test_files_apply_in_order_under_overrides_or_each_makes_a_run(tmp_path):
+    common = "repeats: 1\nfresh_games: 2\ngenerations: 1\n"
+    for name, text in (("a", "seed: 5\nelites: 1"), ("b", "seed: 6")):
+        (tmp_path / f"{name}.yaml").write_text(common + text)
+    files = ["-f", tmp_path / "a.yaml", "--parameters", tmp_path / "b.yaml", "--output", tmp_path]
+    for each in ([], ["--each"]):
+        result = invoke(
+            "reproduce", "thesis_population", "-p", "population", "[4, 6]", *files, *each
+        )
+        assert result.exit_code == 0, result.output
+    runs = [
+        pw.load_run(tmp_path / f"thesis_population{end}").parameters for end in ("", "-a", "-b")
+    ]
+    assert [(run["seed"], run["elites"]) for run in runs] == [(6, 1), (5, 1), (6, 0)]
+    assert all(run["population"] == [4, 6] for run in runs)
+    assert (
+        "the command line" in invoke("reproduce", "thesis_rates", "-p", "population", 10**9).output
+    )
+    assert "expected a value" in invoke("reproduce", "thesis_rates", "-p", "seed").output
+
+
+def test_init_never_overwrites(tmp_path):
+    invoke("init", tmp_path)
+    (tmp_path / "notebooks/tour.ipynb").write_text("my edits")
+    (tmp_path / "parameters/tour.yaml").unlink()
+    assert "added 1 files" in (said := invoke("init", tmp_path).output) and "kept" in said
+    assert (tmp_path / "notebooks/tour.ipynb").read_text() == "my edits"
+
+
+def test_the_wheel_is_all_that_a_run_needs(tmp_path):
+    subprocess.run(
+        [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path],
+        cwd=ROOT,
+        check=True,
+    )
+    zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(tmp_path / "site")
+    (empty := tmp_path / "empty").mkdir()
+    env = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
+    for arguments in (["reproduce", "thesis_rates", "-f", "quick"], ["init", "mine"]):
+        subprocess.run([*COMMAND, *arguments], cwd=empty, env=env, check=True)
+    assert list((tmp_path / "site").rglob("*.nbi")), "it ran some other copy of the package"
+    assert "<div data-replay=" in (empty / "outputs/index.html").read_text("utf-8")
+    copied = {path.relative_to(empty / "mine") for path in (empty / "mine").rglob("*.*")}
+    assert copied >= {
+        p.relative_to(ROOT)
+        for f in ("notebooks/*.ipynb", "parameters/**/*.yaml")
+        for p in ROOT.glob(f)
+    }
