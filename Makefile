@@ -16,11 +16,7 @@ lab: .venv/installed
 	$(BIN)/jupyter lab --allow-root --LabApp.default_url=/lab/tree/notebooks/tour.ipynb
 
 benchmark: .venv/installed
-	$(BIN)/python benchmarks/engine.py
-	$(BIN)/python benchmarks/own.py
-	$(BIN)/python benchmarks/player.py
-	$(BIN)/python benchmarks/genetic.py
-	$(BIN)/python benchmarks/cases.py
+	$(BIN)/python benchmarks/run.py $(ARGS)
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv

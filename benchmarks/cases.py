@@ -1,13 +1,12 @@
-"""Case retrieval, beside cbrkit if that is installed, and a million episodes' acquisition."""
+"""Case retrieval, and acquiring and segmenting episodes."""
 
-import importlib.util
 import itertools
 import resource
 import time
 
 import numba
 import numpy as np
-from engine import seconds
+from timing import SEED, seconds
 
 import pacworkbench as pw
 from pacworkbench import cbr
@@ -18,7 +17,7 @@ from pacworkbench.engine.tables import NODES
 
 def demonstrations(episodes: int, first_seed: int = 0):
     """Enough of the teacher's games for that many episodes, at four ticks each."""
-    seeds, ticks = itertools.count(first_seed), 0
+    seeds, ticks = itertools.count(SEED + first_seed), 0
     while ticks < 4.1 * episodes:
         replay = pw.record("teacher", "legacy", next(seeds), rules="original", explain=False)
         ticks += len(replay)
@@ -34,39 +33,16 @@ def retrieve_all(data, measure, keys, queries, pad, rows):
         rows[number] = row_of(data, pad[BEST_CASES, 0]) if found else -1
 
 
-def time_acquisition() -> None:
+def time_acquisition(size: int) -> None:
     cbr.acquire(demonstrations(1))
     start = time.perf_counter()
-    episodes = cbr.acquire(demonstrations(1_000_000))
+    episodes = cbr.acquire(demonstrations(size))
     acquired = time.perf_counter()
     cases = cbr.Segmentation(episodes).cases(100)
     print(
-        f"{len(episodes):,} episodes: {acquired - start:.1f} s to play and acquire, "
-        f"{time.perf_counter() - acquired:.1f} s to segment into {len(cases):,} cases; the process "
+        f"{len(episodes):,} episodes: {acquired - start:.2f} s to play and acquire, "
+        f"{time.perf_counter() - acquired:.2f} s to segment into {len(cases):,} cases; the process "
         f"peaked at {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB (Linux)"
-    )
-
-
-def time_cbrkit(cases, queries) -> None:
-    import cbrkit
-
-    names = cbr.PAPER_ATTRIBUTES
-    measure = cbrkit.sim.attribute_value(
-        attributes={name: cbrkit.sim.generic.equality() for name in names},
-        aggregator=cbrkit.sim.aggregator(pooling="mean"),
-    )
-    retriever = cbrkit.retrieval.dropout(cbrkit.retrieval.build(measure), limit=1)
-    cells = {cell: rows[names].to_dict("index") for cell, rows in cases.groupby("cell")}
-    asked = queries[:200].to_dict("records")
-
-    def ask() -> None:
-        for query in asked:
-            cbrkit.retrieval.apply_query(
-                cells[query["cell"]], {n: query[n] for n in names}, retriever
-            )
-
-    print(
-        f"cbrkit, on the same cell's cases: {seconds(ask) / len(asked) * 1e6:,.0f} µs a retrieval"
     )
 
 
@@ -90,10 +66,9 @@ def time_retrieval() -> None:
             f"{len(cases):,} cases, {name}: {took / len(keys) * 1e6:.2f} µs a retrieval; "
             f"{games.ticks.sum() / whole / 1e6:.1f} M ticks/s through pw.play on one core"
         )
-    if importlib.util.find_spec("cbrkit"):
-        time_cbrkit(cases, queries)
 
 
 if __name__ == "__main__":
-    time_acquisition()
+    time_acquisition(10_000)
+    time_acquisition(1_000_000)
     time_retrieval()

@@ -4,7 +4,7 @@ import time
 from functools import partial
 
 import numpy as np
-from engine import seconds
+from timing import SEED, seconds
 
 import pacworkbench as pw
 from pacworkbench import rl
@@ -28,7 +28,7 @@ def my_starter(view):
 
 
 def time_controllers() -> None:
-    play = partial(pw.play, ghosts="starter", rules="classic", workers=1, progress=False)
+    play = partial(pw.play, ghosts="starter", seed=SEED, rules="classic", workers=1, progress=False)
     play("starter")
     compiled, start = pw.pacman(my_starter), time.perf_counter()
     play(compiled)
@@ -43,7 +43,7 @@ def time_controllers() -> None:
 
 
 def time_environments() -> None:
-    rng = np.random.default_rng(1)
+    rng = np.random.default_rng(SEED)
     for count, observation in (
         (1, "features"),
         (256, "features"),
@@ -51,10 +51,18 @@ def time_environments() -> None:
         (64, "grid"),
     ):
         envs = rl.PacmanVectorEnv(count, observation=observation)
-        envs.reset(seed=1)
+        envs.reset(seed=SEED)
         actions = rng.integers(5, size=(1_000, count))
         took = seconds(lambda e=envs, a=actions: sum(e.step(row)[1] for row in a))
         print(f"{count} environments, {observation}: {actions.size / took / 1e6:.2f} M ticks/s")
+    team = rl.GhostsEnv(rules={"tick_limit": 500})
+
+    def episode() -> None:
+        team.reset(seed=SEED)
+        while team.agents:
+            team.step({"blinky": 1})
+
+    print(f"the ghosts' environment: {500 / seconds(episode) / 1e6:.2f} M ticks/s")
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import enum
 import hashlib
+import io
 import pickle
 import sys
 import uuid
@@ -15,7 +16,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .references import enclosed, is_library, is_own_module, members, references, undecorated
+from .references import (
+    enclosed,
+    imported,
+    is_library,
+    is_own_module,
+    members,
+    references,
+    undecorated,
+)
 
 _PLAIN = (type(None), bool, int, float, complex, str, bytes, range, np.generic, np.dtype, Path)
 
@@ -96,7 +105,8 @@ class Description:
             return function.__module__, function.__qualname__, self._of(enclosed(function), None)
         self.modules.add(function.__module__)
         defaults = (function.__defaults__, function.__kwdefaults__)
-        return self._all([function.__code__, defaults, references(function)], function)
+        read = (references(function), imported(function), vars(function))
+        return self._all([function.__code__, defaults, *read], function)
 
     def _class(self, kind: type) -> Any:
         if isinstance(kind, enum.EnumType):
@@ -105,7 +115,11 @@ class Description:
             return kind.__module__, kind.__qualname__
         self.modules.add(kind.__module__)
         held = {n: getattr(m, "fget", getattr(m, "__func__", m)) for n, m in vars(kind).items()}
-        kept = {n: m for n, m in held.items() if isinstance(m, FunctionType) or n[0] != "_"}
+        kept = {
+            n: m
+            for n, m in held.items()
+            if isinstance(m, FunctionType) or not n.startswith(("__", "_abc_"))
+        }
         return self._all([kind.__qualname__, kind.__bases__, kept])
 
     def _object(self, value: Any) -> Any:
@@ -115,10 +129,28 @@ class Description:
         ours = kind.__module__.startswith(f"{__package__}.")
         if hasattr(value, "__dict__") and (ours or is_own_module(sys.modules.get(kind.__module__))):
             return self._all([kind, vars(value)])
+        if hasattr(value, "__wrapped__"):  # as by functools.cache
+            return self._of(value.__wrapped__, None)
         try:
-            return _digest(pickle.dumps(value))
+            _Pickler(file := io.BytesIO(), self).dump(value)
+            return _digest(file.getvalue())
         except Exception:  # nothing can be known of it, so nothing that it decides is reused
             return uuid.uuid4().hex
+
+
+class _Pickler(pickle.Pickler):
+    """For a library's object. It would give only the names of the functions and classes within."""
+
+    def __init__(self, file: io.BytesIO, description: Description) -> None:
+        super().__init__(file)
+        self.description = description
+
+    def persistent_id(self, part: Any) -> str | None:
+        return (
+            repr(self.description._of(part, None))
+            if isinstance(part, FunctionType | type)
+            else None
+        )
 
 
 def fingerprint(*values: Any) -> str:

@@ -1,6 +1,7 @@
 """What a function's code refers to, and whether that is a user's or a library's."""
 
 import dis
+import importlib.util
 import sysconfig
 from collections.abc import Iterator
 from functools import lru_cache
@@ -12,6 +13,8 @@ _LIBRARIES = (
     *(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")),
     str(Path(__file__).with_name("_"))[:-1],
     "<frozen",
+    "frozen",
+    "built-in",
 )
 
 
@@ -52,6 +55,19 @@ def references(function: FunctionType) -> dict[str, Any]:
     """The values, as they are now, of the globals and enclosing variables that it reads."""
     scope = function.__globals__
     return {n: scope[n] for n in _names(function.__code__)[0] if n in scope} | enclosed(function)
+
+
+def imported(function: FunctionType) -> list[ModuleType]:
+    """The user's modules that it imports as it runs."""
+    steps = [step for each in codes(function.__code__) for step in dis.get_instructions(each)]
+    names = sorted({step.argval for step in steps if step.opname == "IMPORT_NAME" and step.argval})
+    specs = [importlib.util.find_spec(name.partition(".")[0]) for name in names]
+    own = [
+        n
+        for n, spec in zip(names, specs, strict=True)
+        if spec and not is_library(spec.origin or "")
+    ]
+    return [importlib.import_module(name) for name in own]
 
 
 def members(module: ModuleType, caller: FunctionType) -> dict[str, Any]:

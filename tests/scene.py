@@ -74,6 +74,7 @@ class Scene:
         pills = np.zeros_like(self.pills)
         pills[[self.maze["nodes"]["pill"][self.node(*place)] for place in places]] = True
         self.game["pills"] = pack_pills(pills, len(self.game["pills"]))
+        self.match["minds"]["nearest"]["level"] = -1
         self.game["pills_left"] = pills[: self.maze["pill_count"]].sum()
         self.game["power_pills_left"] = pills[self.maze["pill_count"] :].sum()
 

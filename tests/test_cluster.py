@@ -72,6 +72,21 @@ def test_failures_come_back(cluster, monkeypatch):
         pw.play("random", "po", workers=cluster[0])
 
 
+def test_work_that_nobody_waits_for_stops(cluster):
+    def fail_or_go_on(number):
+        while number:
+            pw.play("random", "po", workers=1)
+        time.sleep(0.5)
+        raise ValueError("the first task fails")
+
+    with pytest.raises(ValueError, match="the first task"):
+        list(parallel.finished(fail_or_go_on, [0, 1], cluster[0], [1, 1], "task", False))
+    deadline = time.monotonic() + 60
+    while any(cluster[0].run(lambda dask_worker: len(dask_worker.active_keys)).values()):
+        assert time.monotonic() < deadline
+        time.sleep(0.1)
+
+
 def test_a_study_gives_the_same_tables_though_a_worker_is_killed(cluster, tmp_path):
     client, _, workers = cluster
     folder, sizes = tmp_path / "remote", {"repeats": 40}

@@ -12,6 +12,7 @@ import pacworkbench as pw
 from pacworkbench.cli import app
 from pacworkbench.studies import STUDIES
 from pacworkbench.studies.parameter_files import read_parameters
+from pacworkbench.studies.runs import list_runs
 
 TABLES = {
     "thesis_agents": {"section_5_1": 7},
@@ -174,6 +175,15 @@ def test_a_notebook_that_fails_is_reported(tmp_path, code, message):
     nbformat.write(notebook, tmp_path / "mine.ipynb")
     result = reproduce(tmp_path / "mine.ipynb", "--output", tmp_path)
     assert result.exit_code == 1 and f"error: {message}" in result.output
+
+
+def test_an_edited_notebook_keeps_the_earlier_run_and_a_failed_one_is_unfinished(tmp_path):
+    notebook = nbformat.read(ROOT / "notebooks/thesis_rates.ipynb", 4)
+    for code in ("output.finish()", "1 / 0"):
+        notebook.cells[3:] = [nbformat.v4.new_code_cell(code)]
+        nbformat.write(notebook, tmp_path / "mine.ipynb")
+        reproduce(tmp_path / "mine.ipynb", "--output", tmp_path / "out")
+    assert list_runs(tmp_path / "out").status.tolist() == ["unfinished", "finished"]
 
 
 def test_a_copied_notebook_is_checked_like_its_original(tmp_path):

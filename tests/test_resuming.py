@@ -1,6 +1,7 @@
 """Runs that are killed, starved of disk, extended or changed end as clean ones do."""
 
 import errno
+import importlib
 import json
 import os
 import signal
@@ -165,6 +166,28 @@ def test_fingerprints_follow_a_users_classes_and_controllers():
 
     assert fingerprint(source(1)) == fingerprint(source(1)) != fingerprint(source(2))
     assert fingerprint(source(1)) != fingerprint(source(1).with_genes(a=1))
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "@functools.cache\ndef rate(): return {}\ndef op(): return rate()",
+        "def op(): return op.rate\nop.rate = {}",
+        "class Op:\n    _rate = {}\n    def __call__(self): return self._rate\nop = Op()",
+        "rates = collections.deque([lambda: {}])\ndef op(): return rates[0]()",
+        "def op():\n    from settings_of_mine import RATE\n    return RATE",
+    ],
+)
+def test_fingerprints_see_through_wrappers_and_imports(code, tmp_path, monkeypatch):
+    (tmp_path / "settings_of_mine.py").write_text("")
+    monkeypatch.syspath_prepend(tmp_path)
+
+    def with_rate(rate):
+        importlib.import_module("settings_of_mine").RATE = rate
+        exec("import collections, functools\n" + code.format(rate), cell := {"__name__": __name__})
+        return fingerprint(cell["op"])
+
+    assert with_rate(1) == with_rate(1) != with_rate(2)
 
 
 def test_a_unit_cannot_read_a_parameter_that_it_did_not_declare():

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from functools import cache, partial
@@ -94,10 +95,25 @@ def _packed(value: Any) -> bytes:
 
 def _on_a_worker(package: str, work: bytes, task: bytes) -> Any:
     import cloudpickle
+    import distributed
 
     if package != PACKAGE:
         raise InputError("workers: one has another pacworkbench, NumPy or cma; install the same")
-    return _in_scope(cloudpickle.loads(work), cloudpickle.loads(task), np.zeros(1, bool), None)
+    stop, done = np.zeros(1, bool), threading.Event()
+    state = distributed.get_worker().state.tasks[distributed.get_worker().get_current_task()]
+
+    def watch() -> None:
+        """Dask only marks a running task as cancelled, and would let it run to its end."""
+        while not done.wait(0.5):
+            stop[0] |= state.state == "cancelled"
+
+    threading.Thread(target=watch, daemon=True).start()
+    try:
+        return _in_scope(cloudpickle.loads(work), cloudpickle.loads(task), stop, None)
+    except Stopped:
+        raise RuntimeError("the task was cancelled") from None
+    finally:
+        done.set()
 
 
 def finished(
@@ -137,6 +153,10 @@ def finished(
                 # An endless wait would ignore Ctrl-C on Windows.
                 for future in wait(running, 0.2, FIRST_COMPLETED).done:
                     number = running.pop(future)
+                    if future.cancelled():
+                        raise ConnectionError(
+                            "the cluster has gone; a study continues when run again"
+                        )
                     if error := future.exception():
                         failures[number] = error
                     else:

@@ -195,7 +195,7 @@ def tournament(
     return Tournament(played.reset_index(drop=True), Rules.of(rules), players)
 
 
-def _may_play(side: Side, controller: Any) -> bool:
+def may_play(side: Side, controller: Any) -> bool:
     if isinstance(controller, Controller):
         return controller.behaviour.side == side
     return callable(controller) or str(controller).strip().lower() in REGISTRY[side]
@@ -211,7 +211,7 @@ def compare(
     """Whether two controllers of one side really differ. The options are `tournament`'s."""
     pair, opponents = [first, second], list(each(against))
     fits = {
-        side: sum(_may_play(side, c) for c in pair) + sum(_may_play(other, c) for c in opponents)
+        side: sum(may_play(side, c) for c in pair) + sum(may_play(other, c) for c in opponents)
         for side, other in OTHER_SIDE.items()
     }
     if min(fits.values()) == len(pair) + len(opponents):

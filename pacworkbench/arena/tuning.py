@@ -11,7 +11,7 @@ import pandas as pd
 from pydantic import Field
 
 from .. import ga
-from ..controllers import REGISTRY, Controller, ControllerLike, find
+from ..controllers import Controller, ControllerLike, find
 from ..engine.rules import PRESETS, Rules, RulesLike
 from ..engine.state import CAUGHT
 from ..errors import Count, InputError, Integer, Seed, Settings, each
@@ -21,7 +21,7 @@ from ..store import Checkpoint, Store, store_of
 from .games import draw_seeds, play_population
 from .pairing import Pairing
 from .parallel import Workers
-from .tournament import OTHER_SIDE, by_name
+from .tournament import OTHER_SIDE, by_name, may_play
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -168,7 +168,7 @@ def evolve(
     request = _Request(
         generations=generations, games=games, fresh_games=fresh_games, seed=seed, workers=workers
     )
-    controller = _evolvable(controller)
+    controller = _evolvable(controller, against)
     space, opponents = controller.space, opponents_of(controller, against, rules)
     method = ga.optimiser_of(optimiser, GOALS[controller.behaviour.side], space)
     check_batch(method, controller, len(opponents) * request.games)
@@ -200,8 +200,13 @@ def evolve(
     return Evolved(champion, run, frame.droplevel(2).reset_index(names=["opponent", "controller"]))
 
 
-def _evolvable(controller: Any) -> Controller:
+def _evolvable(controller: Any, against: Any) -> Controller:
+    """A name that both sides have is settled by the first opponent."""
     if isinstance(controller, Controller):
         return controller
-    haunts = isinstance(controller, str) and controller.lower() in REGISTRY["ghosts"]
+    first: Any = next(iter(against), None) if isinstance(against, list | tuple) else against
+    first = first[0] if _has_rules(first) else first
+    haunts = (
+        may_play("ghosts", controller) and may_play("pacman", first) and not callable(controller)
+    )
     return find("ghosts" if haunts else "pacman", controller)

@@ -18,11 +18,13 @@ from ..engine.jit import (
     numba_type,
     record_at,
     span_of,
+    spanned,
 )
-from ..engine.moves import BLINKY, CHARACTERS, GHOSTS, NEUTRAL, PACMAN
-from ..engine.rules import Rules
+from ..engine.moves import BLINKY, CHARACTERS, GHOSTS, NEUTRAL, PACMAN, nth
+from ..engine.rules import SIGHTS, Rules
 from ..engine.state import NO_REASON, REAL
-from ..engine.view import View, valid, view_of, with_mind
+from ..engine.tick import needs_move
+from ..engine.view import ANY_SIGHT, View, valid, view_of, with_mind
 from ..errors import InputError
 from ..fingerprint import fingerprint
 from . import user_code
@@ -34,27 +36,32 @@ _OWN_TURNS: dict[Any, Any] = {}
 
 
 def turn_of(
-    side: str, choose: Choice, shared_stream: bool, every_tick: bool
+    side: str, choose: Choice, shared_stream: bool, every_tick: bool, sight: int
 ) -> Callable[..., None]:
     def pacman_turn(desk: Desk) -> None:
         mind = desk.match.minds[PACMAN]
         mind.reason, desk.asked = NO_REASON, PACMAN
-        mind.request = choose(view_of(desk, desk.match, REAL, PACMAN, PACMAN))
+        mind.request = choose(view_of(desk, desk.match, REAL, PACMAN, PACMAN, sight))
 
     def ghosts_turn(desk: Desk) -> None:
+        match, waiting = desk.match, 0  # a set of ghosts, as bits
+        maze = spanned(desk.mazes)[match.game.maze]
         for ghost in range(GHOSTS):
-            mind = desk.match.minds[ghost]
-            mind.reason, mind.request = NO_REASON, NEUTRAL
-            view = view_of(desk, desk.match, REAL, ghost, BLINKY if shared_stream else ghost)
-            if every_tick or view.needs_move:
-                desk.asked = ghost
-                mind.request = choose(view)
+            match.minds[ghost].reason, match.minds[ghost].request = NO_REASON, NEUTRAL
+            waiting |= (every_tick or needs_move(match.game.ghosts[ghost], maze)) << ghost
+        while waiting:
+            desk.asked = ghost = nth(waiting, 0) & 3
+            view = view_of(desk, match, REAL, ghost, BLINKY if shared_stream else ghost, sight)
+            match.minds[ghost].request = choose(view)
+            waiting &= waiting - 1
 
     return pacman_turn if side == "pacman" else ghosts_turn
 
 
-def _compile(behaviour: Behaviour, choose: Choice, what: str, scale: int, home: str) -> Any:
-    asking = (behaviour.shared_stream, behaviour.every_tick)
+def _compile(
+    behaviour: Behaviour, choose: Choice, what: str, scale: int, home: str, sight: int = ANY_SIGHT
+) -> Any:
+    asking = (behaviour.shared_stream, behaviour.every_tick, sight)
     turn = turn_of(behaviour.side, choose, *asking)
     return entry_point(
         turn, numba.void(numba_type(Desk, scale)), what, home, (behaviour.side, asking, scale)
@@ -62,10 +69,10 @@ def _compile(behaviour: Behaviour, choose: Choice, what: str, scale: int, home: 
 
 
 @cache
-def _built_in_turn(behaviour: Behaviour, scale: int) -> Any:
+def _built_in_turn(behaviour: Behaviour, scale: int, sight: int) -> Any:
     what = f"the {SIDE_NAMES[behaviour.side]} {behaviour.choose.__name__}"
     what = "the bridge to uncompiled controllers" if behaviour.choose is in_python else what
-    return _compile(behaviour, behaviour.choose, what, scale, behaviour.choose.__module__)
+    return _compile(behaviour, behaviour.choose, what, scale, behaviour.choose.__module__, sight)
 
 
 @compiled
@@ -92,11 +99,11 @@ def _returned_by_type(move: Any) -> Callable[[Any], int]:
     return chosen
 
 
-def _own_turn(behaviour: Behaviour, scale: int) -> Any:
+def _own_turn(behaviour: Behaviour, scale: int, sight: int) -> Any:
     """Compiled again whenever the function, a helper or a value that they read has changed."""
     function: Any = behaviour.choose
     genes_type, memory_type = behaviour.genes_type, behaviour.memory_type
-    key = (fingerprint(function), dataclasses.replace(behaviour, choose=in_python), scale)
+    key = (fingerprint(function), dataclasses.replace(behaviour, choose=in_python), scale, sight)
     if key in _OWN_TURNS:
         return _OWN_TURNS[key]
     copy = user_code.CompiledCopy(function)
@@ -111,7 +118,7 @@ def _own_turn(behaviour: Behaviour, scale: int) -> Any:
         return _returned(own(with_mind(view, genes, memory)))
 
     try:
-        _OWN_TURNS[key] = _compile(behaviour, choose, "", scale, "")
+        _OWN_TURNS[key] = _compile(behaviour, choose, "", scale, "", sight)
     except Exception as error:  # Numba has no one class for what it cannot compile
         raise InputError(
             f"{function.__name__} will not compile: {summary(error, copy.codes)}. To run it as "
@@ -120,11 +127,14 @@ def _own_turn(behaviour: Behaviour, scale: int) -> Any:
     return _OWN_TURNS[key]
 
 
-def compiled_turn(behaviour: Behaviour, scale: int) -> Any:
+def compiled_turn(behaviour: Behaviour, scale: int, sight: str = "") -> Any:
+    """A quick controller gets code of its own for each of the two usual sights."""
+    quick = behaviour.own or not (behaviour.futures or behaviour.notepad)
+    known = SIGHTS.index(sight) if quick and sight in ("full", "line") else ANY_SIGHT
     if not behaviour.compiled:
         asking = {name: getattr(behaviour, name) for name in ("shared_stream", "every_tick")}
-        return _built_in_turn(Behaviour(behaviour.side, in_python, **asking), scale)
-    return (_own_turn if behaviour.own else _built_in_turn)(behaviour, scale)
+        return _built_in_turn(Behaviour(behaviour.side, in_python, **asking), scale, ANY_SIGHT)
+    return (_own_turn if behaviour.own else _built_in_turn)(behaviour, scale, known)
 
 
 class Seating:
@@ -132,7 +142,9 @@ class Seating:
 
     def __init__(self, rules: Rules, *controllers: Controller) -> None:
         self.rules, self.controllers = rules, controllers
-        self._turns = [compiled_turn(each.behaviour, rules.scale) for each in controllers]
+        sights = {"pacman": rules.pacman_sight, "ghosts": rules.ghost_sight}
+        behaviours = [controller.behaviour for controller in controllers]
+        self._turns = [compiled_turn(b, rules.scale, sights[b.side]) for b in behaviours]
 
     def workspace(self, count: int = 1) -> Workspace:
         behaviours = [controller.behaviour for controller in self.controllers]

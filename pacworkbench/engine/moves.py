@@ -2,6 +2,8 @@
 
 from enum import IntEnum
 
+import numpy as np
+
 from .jit import compiled
 
 
@@ -48,16 +50,18 @@ def onward(exits: int, last_move: int) -> int:
     return ahead if ahead else exits & 15
 
 
+# Each set's moves in order, then NEUTRAL.
+MOVE_LISTS = np.array(
+    [sorted(m if some >> m & 1 else NEUTRAL for m in range(DIRECTIONS)) for some in range(16)]
+)
+
+
 @compiled
 def count(moves: int) -> int:
-    return (moves & 1) + (moves >> 1 & 1) + (moves >> 2 & 1) + (moves >> 3 & 1)
+    return 0x4332_3221_3221_2110 >> 4 * (moves & 15) & 7
 
 
 @compiled
 def nth(moves: int, number: int) -> int:
-    """Move `number` of a set, counted from 0; NEUTRAL if there are too few."""
-    move = 0
-    for direction in range(DIRECTIONS):
-        number -= moves >> direction & 1
-        move += number >= 0
-    return move
+    """Move `number` of a set, counted from 0 to 3; NEUTRAL if there are too few."""
+    return MOVE_LISTS[moves & 15, number & 3]

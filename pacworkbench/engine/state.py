@@ -52,6 +52,15 @@ class Game:
     ghosts_eaten: Annotated[int, "i4"]
 
 
+class Nearest:
+    """The last answer of `View.nearest_pill` under full sight, which often still holds."""
+
+    level: Annotated[int, "i2"]  # -1 if there is none
+    pill: Annotated[int, "u2"]
+    node: Annotated[int, "u2"]  # asked from
+    distance: Annotated[int, "i2"]
+
+
 class Mind:
     """What belongs to one character's controller."""
 
@@ -59,6 +68,7 @@ class Mind:
     memory: Annotated[Any, ("i8", MEMORY)]
     request: Annotated[int, "u1"]
     reason: Annotated[int, "i4"]  # why, as a number that the controller can explain
+    nearest: Annotated[Nearest, Nearest]
 
 
 class Options:

@@ -1,13 +1,19 @@
 """Random streams: Java's 48-bit generator, and SplitMix64 to seed the controllers' own."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 
 from .jit import compiled
 
 _MULTIPLIER = 0x5DEECE66D
+_INCREMENT = 11
 _MASK = 2**48 - 1
+# What that many draws multiply the state by, and add to it.
+_MULTIPLIERS = np.array([_MULTIPLIER**n & _MASK for n in range(5)])
+_INCREMENTS = np.array(
+    [_INCREMENT * sum(_MULTIPLIER**k for k in range(n)) & _MASK for n in range(5)]
+)
 
 
 class Stream:
@@ -21,7 +27,7 @@ def seed_stream(stream: Stream, seed: int) -> None:
 
 @compiled
 def bits(stream: Stream, count: int) -> int:
-    stream.state = (int(stream.state) * _MULTIPLIER + 11) & _MASK
+    stream.state = (int(stream.state) * _MULTIPLIER + _INCREMENT) & _MASK
     return int(stream.state) >> (48 - count)
 
 
@@ -31,8 +37,18 @@ def next_float(stream: Stream) -> float:
 
 
 @compiled
-def next_double(stream: Stream) -> float:
-    return (bits(stream, 26) * 2**27 + bits(stream, 27)) / 2**53
+def double_below(stream: Stream, limit: float) -> bool:
+    """Whether Java's next double, which takes two draws, is below `limit`."""
+    first = int(stream.state) * _MULTIPLIER + _INCREMENT & _MASK
+    stream.state = int(stream.state) * _MULTIPLIERS[2] + _INCREMENTS[2] & _MASK
+    high = first >> 22
+    return high <= int(limit * 2**26) and (high * 2**27 + (stream.state >> 21)) / 2**53 < limit
+
+
+@compiled
+def skip(stream: Stream, draws: int) -> None:
+    """Pass over up to four draws, without a branch."""
+    stream.state = int(stream.state) * _MULTIPLIERS[draws] + _INCREMENTS[draws] & _MASK
 
 
 @compiled
@@ -40,9 +56,11 @@ def below(stream: Stream, bound: int) -> int:
     draw = bits(stream, 31)
     if bound & (bound - 1) == 0:
         return (bound * draw) >> 31
-    while draw - draw % bound + bound - 1 >= 2**31:
+    while True:
+        rest: Any = np.int64(np.uint32(draw) % np.uint32(bound))  # unsigned, since that is quicker
+        if draw - rest + bound - 1 < 2**31:
+            return rest
         draw = bits(stream, 31)
-    return draw % bound
 
 
 @compiled

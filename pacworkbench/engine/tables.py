@@ -9,7 +9,7 @@ import numpy as np
 from scipy.sparse import csgraph, csr_array
 
 from .jit import Scaled, compiled
-from .moves import DIRECTIONS, GHOSTS, LEVEL, NEUTRAL, UPRIGHT
+from .moves import DIRECTIONS, GHOSTS, LEVEL, MOVE_LISTS, MOVES, NEUTRAL, UPRIGHT, onward
 
 if TYPE_CHECKING:
     from .graph import Graph
@@ -30,6 +30,17 @@ class Node:
     pill: Annotated[int, "i2"]
     exits: Annotated[int, "u1"]  # a set of moves
     junction: Annotated[bool, "?"]
+
+
+class Course:
+    """What lies ahead of a ghost, by its node and last move."""
+
+    node: Annotated[int, "u2"]  # where its first legal move leads
+    move: Annotated[int, "u1"]
+    legal: Annotated[int, "u1"]  # a set of moves
+    chooses: Annotated[bool, "?"]  # on a junction, just out of the lair, or with two legal moves
+    turns: Annotated[bool, "?"]  # its last move is not legal
+    spare: Annotated[int, "u2"]  # a power of two in size is quicker to index
 
 
 class Corridor:
@@ -53,8 +64,11 @@ class MazeTables:
     all_pills: Annotated[Any, ("i8", PILL_WORDS)]  # a set of pills
     pill_nodes: Annotated[Any, ("u2", PILLS)]
     nodes: Annotated[Any, (Node, NODES)]
+    courses: Annotated[Any, (Course, NODES, MOVES)]
     corridors: Annotated[Any, (Corridor, NODES, DIRECTIONS)]
     distance: Annotated[Any, ("i2", NODES, NODES)]
+    # [target, node]: the set of moves that get nearer, and above it the set that get further.
+    ways: Annotated[Any, ("u1", NODES, NODES)]
     # For each node: every pill, nearest first, and the set of those in a straight line from it.
     pills_by_distance: Annotated[Any, ("u2", NODES, PILLS)]
     pills_in_line: Annotated[Any, ("i8", NODES, PILL_WORDS)]
@@ -75,16 +89,23 @@ def manhattan(maze: MazeTables, a: int, b: int) -> int:
     return abs(maze.nodes[a].x - maze.nodes[b].x) + abs(maze.nodes[a].y - maze.nodes[b].y)
 
 
+def _best_moves() -> np.ndarray:
+    """[away, legal moves, ways]: the first move that gains, else that loses nothing, else any."""
+    legal, ways = np.arange(16)[:, None], np.arange(256)
+    tables = []
+    for gains, loses in ((ways & 15, ways >> 4), (ways >> 4, ways & 15)):
+        choices = [legal & gains, legal & ~loses, legal + 0 * ways]
+        tables.append(MOVE_LISTS[np.select([some > 0 for some in choices], choices), 0])
+    return np.array(tables, "i1")
+
+
+_BEST_MOVES = _best_moves()
+
+
 @compiled
 def best_move(maze: MazeTables, node: int, moves: int, target: int, sign: int) -> int:
     """Of a set of moves, the one that ends nearest to `target` (sign 1) or furthest (-1)."""
-    # The move sits in a rank's low bits, so the least rank also breaks ties.
-    best = 2**30 + NEUTRAL
-    for move in range(DIRECTIONS):
-        distance = maze.distance[target, maze.nodes[node].neighbours[move]]
-        wall = (~moves >> move & 1) << 31
-        best = min(best, wall + 8 * sign * distance + move)
-    return best & 7
+    return _BEST_MOVES[int(sign < 0), moves & 15, maze.ways[np.uintp(target), np.uintp(node)]]
 
 
 @compiled
@@ -142,16 +163,36 @@ def fill_tables(maze: Any, graph: "Graph", maze_id: int) -> None:
     nodes["pill"] = NO_PILL
     nodes["pill"][where] = np.arange(len(where))
 
+    _fill_courses(maze["courses"][:size], nodes)
     _fill_corridors(maze["corridors"][:size], graph.neighbours, is_open)
     links = edges(graph.neighbours)
     for rows in np.array_split(np.arange(size), -(-size // NODES.length)):  # to bound the memory
         distance = csgraph.dijkstra(links, indices=rows).clip(max=FAR).astype("i2")
         maze["distance"][rows, :size] = distance
+        ways = np.zeros(distance.shape, "u1")
+        for move in range(DIRECTIONS):
+            after = distance.take(graph.neighbours[:, move], axis=1)
+            ways += (after < distance).view("u1") * np.uint8(1 << move)
+            ways += (after > distance).view("u1") * np.uint8(16 << move)
+        maze["ways"][rows, :size] = ways
         distance = distance[:, where]
         maze["pills_by_distance"][rows, : len(where)] = distance.argsort(axis=1, kind="stable")
         dx, dy = (abs(nodes[axis][rows, None] - nodes[axis][where]) for axis in "xy")
         in_line = ((dx == 0) | (dy == 0)) & (distance == dx + dy)
         maze["pills_in_line"][rows] = pack_pills(in_line, words)
+
+
+def _fill_courses(courses: np.ndarray, nodes: np.ndarray) -> None:
+    """A ghost in the lair stays where it is."""
+    last, here = np.arange(MOVES), np.arange(len(nodes))[:, None]
+    legal = np.array([[onward(exits, move) for move in range(MOVES)] for exits in range(16)])
+    courses["legal"] = legal = legal[nodes["exits"]]
+    courses["move"] = move = MOVE_LISTS[legal, 0]
+    courses["node"] = nodes["neighbours"][here, move % DIRECTIONS]
+    courses["chooses"] = (legal > 0) & (
+        nodes["junction"][:, None] | (last == NEUTRAL) | (legal & legal - 1 > 0)
+    )
+    courses["turns"] = (legal > 0) & (legal >> last & 1 == 0)
 
 
 def _fill_corridors(corridors: np.ndarray, neighbours: np.ndarray, is_open: np.ndarray) -> None:

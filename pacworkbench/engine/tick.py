@@ -22,8 +22,8 @@ from .state import (
     Match,
     Options,
 )
-from .streams import below, next_double, seed_stream, split_mix
-from .tables import NO_PILL, MazeTables, flip_pill, has_pill
+from .streams import below, double_below, seed_stream, skip, split_mix
+from .tables import FAR, NO_PILL, MazeTables, flip_pill, has_pill
 
 LIVES = 3
 PILL_POINTS, POWER_PILL_POINTS, GHOST_POINTS, LIFE_POINTS = 10, 50, 200, 800
@@ -65,6 +65,7 @@ def start(desk: Desk, seed: int) -> None:
 def seed_streams(match: Match, seed: int) -> None:
     seed_stream(match.game.stream, seed)
     for who in range(len(match.minds)):
+        match.minds[who].nearest.level = -1
         seed_stream(match.minds[who].stream, split_mix(seed, 0 if who == PACMAN else who + 1))
 
 
@@ -78,12 +79,21 @@ def tick(desk: Desk, match: Match) -> None:
     _move_pacman(game.pacman, maze, options, match.minds[PACMAN].request)
     _eat(game, maze)
     if not _reverse_ghosts(game, maze, options):
-        for number in range(GHOSTS):
-            _move_ghost(game, maze, game.ghosts[number], match.minds[number].request)
+        _move_ghosts(match, maze)
     if options.fruit:
         update_fruit(game, maze, MEETING_DISTANCE)
-    _meet(game, maze, options)
-    _leave_lair(game, maze)
+    # Most ticks have no meeting and no timer running, so one test for each comes first.
+    nearest, timers = FAR, 0
+    for number in range(GHOSTS):
+        ghost = game.ghosts[number]
+        nearest = min(nearest, maze.distance[game.pacman.node, ghost.node])
+        timers |= ghost.edible_time | ghost.lair_time
+    met = nearest <= MEETING_DISTANCE
+    if met | (timers != 0):
+        if not (met and _meet(game, maze, options)):
+            for number in range(GHOSTS):
+                game.ghosts[number].edible_time -= game.ghosts[number].edible_time > 0
+        _leave_lair(game, maze)
     if game.score >= EXTRA_LIFE_SCORE and not game.extra_life_given:
         game.extra_life_given = True
         game.lives += 1
@@ -92,8 +102,7 @@ def tick(desk: Desk, match: Match) -> None:
 
 @compiled
 def needs_move(ghost: Character, maze: MazeTables) -> bool:
-    leaving_lair = (ghost.lair_time == 0) & (ghost.last_move == NEUTRAL)
-    return (maze.nodes[ghost.node].junction | leaving_lair) & _steps_now(ghost)
+    return maze.courses[ghost.node, ghost.last_move].chooses & _steps_now(ghost)
 
 
 @compiled
@@ -169,7 +178,7 @@ def _move_pacman(pacman: Character, maze: MazeTables, options: Options, request:
 @compiled
 def _eat(game: Game, maze: MazeTables) -> None:
     pill = maze.nodes[game.pacman.node].pill
-    if pill == NO_PILL or not has_pill(game.pills, pill):
+    if not (pill != NO_PILL) & has_pill(game.pills, max(pill, 0)):
         return
     flip_pill(game.pills, pill)
     if pill < maze.pill_count:
@@ -190,7 +199,7 @@ def _eat(game: Game, maze: MazeTables) -> None:
 
 @compiled
 def _reverse_ghosts(game: Game, maze: MazeTables, options: Options) -> bool:
-    by_chance = options.random_reversals and next_double(game.stream) < REVERSAL_CHANCE
+    by_chance = options.random_reversals and double_below(game.stream, REVERSAL_CHANCE)
     if not by_chance and not game.power_pill_eaten:
         return False
     any_turned = False
@@ -204,33 +213,44 @@ def _reverse_ghosts(game: Game, maze: MazeTables, options: Options) -> bool:
 
 
 @compiled
-def _move_ghost(game: Game, maze: MazeTables, ghost: Character, request: int) -> None:
-    if ghost.lair_time > 0 or not _steps_now(ghost):
-        return
-    legal = onward(maze.nodes[ghost.node].exits, ghost.last_move)
-    move = request if contains(legal, request) else ghost.last_move
-    if not contains(legal, move):
-        move = nth(legal, below(game.stream, count(legal)))
-    _step(ghost, maze, move)
+def _move_ghosts(match: Match, maze: MazeTables) -> None:
+    """A ghost with one legal move takes it without a branch, since its turns are unpredictable.
+
+    If neither its request nor its last move is that one, the rules still spend a draw on it.
+    """
+    game, spent = match.game, 0
+    for number in range(GHOSTS):
+        ghost, request = game.ghosts[number], match.minds[number].request
+        course, steps = maze.courses[ghost.node, ghost.last_move], _steps_now(ghost)
+        if course.chooses & steps:
+            move = request if contains(course.legal, request) else ghost.last_move
+            if not contains(course.legal, move):
+                skip(game.stream, spent)
+                move, spent = nth(course.legal, below(game.stream, count(course.legal))), 0
+            _step(ghost, maze, move)
+        else:
+            spent += steps & course.turns & (request != course.move)
+            ghost.node = course.node if steps else ghost.node
+            ghost.last_move = course.move if steps else ghost.last_move
+    skip(game.stream, spent)
 
 
 @compiled
-def _meet(game: Game, maze: MazeTables, options: Options) -> None:
+def _meet(game: Game, maze: MazeTables, options: Options) -> bool:
+    """Whether she lost a life."""
     for number in range(GHOSTS):
         ghost = game.ghosts[number]
         if maze.distance[game.pacman.node, ghost.node] > MEETING_DISTANCE:
             continue
         if ghost.edible_time == 0:
             _lose_life(game, maze, options)
-            return
+            return True
         game.score += GHOST_POINTS * game.multiplier
         game.multiplier *= 2
         game.ghosts_eaten += 1
         ghost.eaten = True
         send_to_lair(ghost, maze, EATEN_LAIR_TIMES[game.level % 6])
-    for number in range(GHOSTS):
-        ghost = game.ghosts[number]
-        ghost.edible_time -= ghost.edible_time > 0
+    return False
 
 
 @compiled
@@ -257,8 +277,8 @@ def _leave_lair(game: Game, maze: MazeTables) -> None:
 def _advance_clocks(game: Game, mazes: Any, options: Options) -> None:
     game.clock += 1
     game.level_clock += 1
-    ate = game.pill_eaten | game.power_pill_eaten
-    cleared = ate & (game.pills_left + game.power_pills_left == 0)
+    none_left = game.pills_left + game.power_pills_left == 0
+    cleared = none_left and game.pill_eaten | game.power_pill_eaten  # a scenario may start so
     if game.clock >= GAME_TICKS:
         game.score += LIFE_POINTS * game.lives
     elif cleared or game.level_clock >= options.level_limit:

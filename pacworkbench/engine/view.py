@@ -9,7 +9,7 @@ from . import futures, messages, moves, streams
 from .desk import Desk
 from .jit import compiled, compiled_class, spanned
 from .messages import DELAYS, EVERYONE
-from .moves import BLINKY, DIRECTIONS, GHOSTS, INKY, MOVES, PACMAN, PINKY, SUE, UNKNOWN
+from .moves import BLINKY, DIRECTIONS, GHOSTS, INKY, MOVE_LISTS, MOVES, PACMAN, PINKY, SUE, UNKNOWN
 from .rules import FORWARD, FULL, LINE
 from .sight import visible
 from .sighting import Sighting
@@ -18,7 +18,7 @@ from .streams import Stream
 from .tables import NO_PILL, MazeTables, best_move, flip_pill, has_pill
 from .tick import needs_move, pacman_moves, send_to_lair
 
-MOVE_LISTS = np.array([[moves.nth(some, n) for n in range(DIRECTIONS)] for some in range(16)])
+ANY_SIGHT = -1
 _NOW = -1  # a message's stamp, unless one is given
 
 
@@ -92,7 +92,8 @@ class View:
         """`legal_moves` as bits."""
         if self.me == PACMAN:
             return pacman_moves(self._game.pacman, self.maze, self._desk.options)
-        return moves.onward(self.exits, self.last_move)
+        body = self._body_of(self.me)
+        return _whole(self.maze.courses[body.node, body.last_move].legal)
 
     @property
     def legal_moves(self) -> Any:
@@ -290,17 +291,27 @@ class View:
 
     def nearest_pill(self, power_pills: bool = True) -> int:
         """The node of the nearest pill in sight, with or without the power pills; or UNKNOWN."""
-        maze, pills, node = self.maze, self._game.pills, self._body_of(self.me).node
+        maze, game, node = self.maze, self._game, self._body_of(self.me).node
+        last, keeps = self._match.minds[self.me].nearest, self._sight == FULL and power_pills
+        if keeps and last.level == game.level and has_pill(game.pills, last.pill):
+            # After one step towards it, no other pill can have overtaken it.
+            distance = maze.distance[maze.pill_nodes[last.pill], node]
+            if distance == last.distance - 1 and maze.distance[last.node, node] == 1:
+                last.node, last.distance = node, distance
+                return _whole(maze.pill_nodes[last.pill])
         if self._sight in (LINE, FORWARD):
             in_line = 0
-            for word in range(len(pills)):
-                in_line |= maze.pills_in_line[node, word] & pills[word]
+            for word in range(len(game.pills)):
+                in_line |= maze.pills_in_line[node, word] & game.pills[word]
             if in_line == 0:
                 return UNKNOWN
         for rank in range(maze.pill_count + maze.power_pill_count):
             pill = maze.pills_by_distance[node, rank]
-            if has_pill(pills, pill) and self._sees(maze.pill_nodes[pill]):  # noqa: SIM102
+            if has_pill(game.pills, pill) and self._sees(maze.pill_nodes[pill]):  # noqa: SIM102
                 if power_pills or pill < maze.pill_count:
+                    if keeps:
+                        last.level, last.pill, last.node = game.level, pill, node
+                        last.distance = maze.distance[maze.pill_nodes[pill], node]
                     return _whole(maze.pill_nodes[pill])
         return UNKNOWN
 
@@ -439,6 +450,7 @@ class View:
             raise ValueError("the maze has no pill at this node")
         if not has_pill(pills, pill):
             flip_pill(pills, pill)
+            self._future.minds[self.me].nearest.level = -1
 
 
 @compiled
@@ -467,12 +479,27 @@ def valid(move: int) -> int:
 
 
 @compiled
-def view_of(desk: Desk, match: Match, stamp: int, who: int, stream_of: int) -> View:
-    """A character's view under the rules' sight, drawing from the stream of `stream_of`."""
+def view_of(
+    desk: Desk, match: Match, stamp: int, who: int, stream_of: int, known_sight: int = ANY_SIGHT
+) -> View:
+    """A character's view under the rules' sight, drawing from the stream of `stream_of`.
+
+    A constant `known_sight` lets the compiler drop the other kinds.
+    """
     genes, memory = spanned(desk.seats[who // PACMAN].genes), match.minds[who].memory
     maze, stream = spanned(desk.mazes)[match.game.maze], match.minds[stream_of].stream
     sight = desk.options.pacman_sight if who == PACMAN else desk.options.ghost_sight
-    return View(who, genes, memory, desk, match, stamp, maze, stream, _whole(sight))
+    return View(
+        who,
+        genes,
+        memory,
+        desk,
+        match,
+        stamp,
+        maze,
+        stream,
+        _whole(sight) if known_sight == ANY_SIGHT else known_sight,
+    )
 
 
 @compiled

@@ -1,5 +1,7 @@
 """Running one notebook through papermill."""
 
+import json
+import logging
 import os
 import sys
 from typing import Any
@@ -10,7 +12,8 @@ from jupyter_client.manager import AsyncKernelManager
 from nbclient.exceptions import DeadKernelError
 
 from .. import progress
-from .folders import RECORD, acquire, lock_of, read_record
+from ..fingerprint import fingerprint
+from .folders import NOTEBOOK_CODE, RECORD, acquire, lock_of, read_record
 from .jobs import Job
 
 _LOGGED_EVERY = 5  # seconds between lines of progress, where they cannot overwrite each other
@@ -24,6 +27,7 @@ class _OwnKernel(AsyncKernelManager):
     """Runs this interpreter, whatever kernels the user has installed."""
 
     started: list[Any] = []
+    settings: dict[str, str] = {}  # for its environment
 
     def __init__(self, **options: Any) -> None:
         specs = KernelSpecManager(kernel_dirs=[])
@@ -31,8 +35,7 @@ class _OwnKernel(AsyncKernelManager):
         self.started.append(self)
 
     async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
-        every = 0.2 if sys.stderr.isatty() else _LOGGED_EVERY
-        await super().start_kernel(**options, env=os.environ | {progress.AS_TEXT: str(every)})
+        await super().start_kernel(**options, env=os.environ | self.settings)
 
 
 def execute(job: Job) -> None:
@@ -41,6 +44,14 @@ def execute(job: Job) -> None:
     acquire(lock := lock_of(folder, "command"), folder)
     executed = folder.with_name(f"{name}.unfinished.ipynb")
     before = read_record(folder / RECORD).get("finished")
+    cells = json.loads(job.notebook.read_bytes())["cells"]
+    _OwnKernel.settings = {
+        progress.AS_TEXT: str(0.2 if sys.stderr.isatty() else _LOGGED_EVERY),
+        NOTEBOOK_CODE: fingerprint(
+            ["".join(c["source"]) for c in cells if c["cell_type"] == "code"]
+        ),
+    }
+    logging.getLogger("papermill").setLevel(logging.CRITICAL)  # we report what matters
     try:
         papermill.execute_notebook(
             job.notebook,

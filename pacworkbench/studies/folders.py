@@ -16,7 +16,8 @@ RECORD = "run.json"  # written last, so it marks a finished run
 WORK = "work"
 FORMAT = 1
 _PATIENCE = 3  # seconds; the kernel of a command that was killed takes one to notice
-_HELD: dict[Path, FileLock] = {}
+_HELD: dict[Path, tuple[FileLock, dict[str, Any]]] = {}  # with the holder's header
+NOTEBOOK_CODE = "PACWORKBENCH_NOTEBOOK_CODE"  # the command sets it to a digest of the code cells
 
 
 def project_root() -> Path:
@@ -68,15 +69,17 @@ def claim(folder: Path, header: dict[str, Any]) -> None:
 
     An earlier run with another id keeps all its files under a new name, but hands on its work.
     """
-    if folder not in _HELD:
+    if folder in _HELD:
+        lock = _HELD[folder][0]
+    else:
         acquire(lock := lock_of(folder), folder)
-        _HELD[folder] = lock
+    _HELD[folder] = lock, header
     earlier = read_record(folder / STARTED)
     if earlier.get("id") == header["id"]:
         return
     if (folder / STARTED).exists() or (folder / RECORD).exists():
         if earlier.get("shared") or Path.cwd().is_relative_to(folder):
-            release(folder)
+            release(folder, header)
             raise InputError(
                 f"{folder} holds a run with other parameters among other files; give each run "
                 "a folder of its own"
@@ -88,9 +91,9 @@ def claim(folder: Path, header: dict[str, Any]) -> None:
     (folder / WORK).mkdir(exist_ok=True)
 
 
-def release(folder: Path) -> None:
-    if lock := _HELD.pop(folder, None):
-        lock.release()
+def release(folder: Path, header: dict[str, Any]) -> None:
+    if folder in _HELD and _HELD[folder][1] is header:
+        _HELD.pop(folder)[0].release()
 
 
 def _set_aside(folder: Path) -> None:

@@ -80,7 +80,11 @@ def _shipped(name: Path, root: Path) -> Path | None:
 
 def _parameter_file(given: Path, notebook: Path, root: Path) -> Path:
     path = given if given.exists() else _shipped(given, root) or given
-    return path / f"{notebook.stem}.yaml" if path.is_dir() else path
+    file = path / f"{notebook.stem}.yaml" if path.is_dir() else path
+    if path.is_dir() and not file.exists():
+        known = ", ".join(sorted(other.stem for other in path.glob("*.yaml"))) or "none"
+        raise InputError(f"{path} has no parameters for {notebook.stem}; it has them for: {known}")
+    return file
 
 
 def _find_notebook(name: str, root: Path) -> Path:

@@ -1,9 +1,11 @@
 """The folder that a notebook writes its results to."""
 
 import json
+import os
 import platform
 import tempfile
 import time
+import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
@@ -49,7 +51,7 @@ class Output:
         }
         self._header = {
             "format": FORMAT,
-            "id": Store.key(study.narrowed(names)),
+            "id": Store.key(study.narrowed(names), os.environ.get(folders.NOTEBOOK_CODE)),
             "title": title,
             "version": version("pacworkbench"),
             "rules_version": RULES_VERSION,
@@ -63,6 +65,7 @@ class Output:
         self._timings: dict[str, float] = {}
         study._store = self._store = Store(self.folder / WORK)
         folders.claim(self.folder, self._header)
+        weakref.finalize(self, folders.release, self.folder, self._header)
         # Running cells of a finished notebook again updates its run, and loses none of it.
         earlier = folders.read_record(self.folder / RECORD)
         self._items = {(item["kind"], item["name"]): item for item in earlier.get("items", [])}
@@ -122,7 +125,7 @@ class Output:
         }
         record = self._header | timings | self._files | {"items": list(self._items.values())}
         write_text(self.folder / RECORD, json.dumps(record, indent=1) + "\n")
-        folders.release(self.folder)
+        folders.release(self.folder, self._header)
 
     def _list(self, kind: str, name: str, caption: str, **details: Any) -> None:
         """A cell that is run again replaces its entry."""

@@ -1,6 +1,7 @@
 """Runs, read back from their folders."""
 
 import json
+import textwrap
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -92,6 +93,12 @@ def load_run(folder: str | PathLike[str]) -> Run:
     return Run(folder if Path(folder).is_dir() else project_root() / "outputs" / folder)
 
 
+def _flat(record: dict[str, Any]) -> dict[str, Any]:
+    """Its parameters, with each of the rules as one."""
+    parameters = dict(record.get("parameters", {}))
+    return parameters.pop("rules", {}) | parameters
+
+
 def list_runs(folder: str | PathLike[str] | None = None) -> pd.DataFrame:
     """A row for each run under a folder, by default outputs/, finished or not."""
     root = project_root() / "outputs" if folder is None else Path(folder)
@@ -102,14 +109,10 @@ def list_runs(folder: str | PathLike[str] | None = None) -> pd.DataFrame:
     rows = []
     for path, record in zip(paths, records, strict=True):
         status = "finished" if "items" in record else "unfinished" if record else "damaged"
-        kin = [
-            other.get("parameters", {})
-            for other in records
-            if other.get("title") == record.get("title")
-        ]
+        kin = [_flat(other) for other in records if other.get("title") == record.get("title")]
         differing = [
-            f"{name}={json.dumps(value)}"
-            for name, value in record.get("parameters", {}).items()
+            textwrap.shorten(f"{name}={json.dumps(value)}", 50)
+            for name, value in _flat(record).items()
             if any(other.get(name) != value for other in kin)
         ]
         started, seconds = (
