@@ -23,7 +23,7 @@ from ..engine.jit import (
 from ..engine.moves import BLINKY, CHARACTERS, GHOSTS, NEUTRAL, PACMAN, nth
 from ..engine.rules import SIGHTS, Rules
 from ..engine.state import NO_REASON, REAL
-from ..engine.tick import needs_move
+from ..engine.tables import CHOOSES
 from ..engine.view import ANY_SIGHT, View, valid, view_of, with_mind
 from ..errors import InputError
 from ..fingerprint import fingerprint
@@ -48,11 +48,17 @@ def turn_of(
         maze = spanned(desk.mazes)[match.game.maze]
         for ghost in range(GHOSTS):
             match.minds[ghost].reason, match.minds[ghost].request = NO_REASON, NEUTRAL
-            waiting |= (every_tick or needs_move(match.game.ghosts[ghost], maze)) << ghost
-        while waiting:
-            desk.asked = ghost = nth(waiting, 0) & 3
+            body = match.game.ghosts[ghost]
+            waiting |= (
+                every_tick or maze.courses[body.node, body.last_move].kind // CHOOSES
+            ) << ghost
+        for number in range(GHOSTS):
+            if not waiting:
+                break
+            desk.asked = ghost = number if every_tick else nth(waiting, 0) & 3
             view = view_of(desk, match, REAL, ghost, BLINKY if shared_stream else ghost, sight)
-            match.minds[ghost].request = choose(view)
+            if every_tick or view.needs_move:
+                match.minds[ghost].request = choose(view)
             waiting &= waiting - 1
 
     return pacman_turn if side == "pacman" else ghosts_turn

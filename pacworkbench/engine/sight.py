@@ -19,6 +19,8 @@ def visible(maze: MazeTables, sight: int, limit: int, viewer: Character, node: i
         return True
     if sight == RADIUS:
         return manhattan(maze, viewer.node, node) <= limit
+    if not maze.lines[node] & maze.lines[viewer.node]:
+        return False
     dx = maze.nodes[node].x - maze.nodes[viewer.node].x
     dy = maze.nodes[node].y - maze.nodes[viewer.node].y
     if dx * dy != 0:

@@ -10,9 +10,9 @@ _MULTIPLIER = 0x5DEECE66D
 _INCREMENT = 11
 _MASK = 2**48 - 1
 # What that many draws multiply the state by, and add to it.
-_MULTIPLIERS = np.array([_MULTIPLIER**n & _MASK for n in range(5)])
+_MULTIPLIERS = np.array([_MULTIPLIER**n & _MASK for n in range(8)])
 _INCREMENTS = np.array(
-    [_INCREMENT * sum(_MULTIPLIER**k for k in range(n)) & _MASK for n in range(5)]
+    [_INCREMENT * sum(_MULTIPLIER**k for k in range(n)) & _MASK for n in range(8)]
 )
 
 
@@ -47,8 +47,8 @@ def double_below(stream: Stream, limit: float) -> bool:
 
 @compiled
 def skip(stream: Stream, draws: int) -> None:
-    """Pass over up to four draws, without a branch."""
-    stream.state = int(stream.state) * _MULTIPLIERS[draws] + _INCREMENTS[draws] & _MASK
+    """Pass over up to seven draws, without a branch."""
+    stream.state = int(stream.state) * _MULTIPLIERS[draws & 7] + _INCREMENTS[draws & 7] & _MASK
 
 
 @compiled

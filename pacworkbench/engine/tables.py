@@ -20,6 +20,8 @@ MAX_NODES, MAX_PILLS = NODES.at(SCALES[-1]), PILLS.at(SCALES[-1])
 NO_PILL = -1
 FAR = 30_000  # the distance between the lair and any other node
 TILE = 4  # steps
+# A ghost's course: it carries on; it has one legal move, but another; it has a choice to make.
+STRAIGHT, TURNS, CHOOSES = range(3)
 
 
 class Node:
@@ -37,10 +39,7 @@ class Course:
 
     node: Annotated[int, "u2"]  # where its first legal move leads
     move: Annotated[int, "u1"]
-    legal: Annotated[int, "u1"]  # a set of moves
-    chooses: Annotated[bool, "?"]  # on a junction, just out of the lair, or with two legal moves
-    turns: Annotated[bool, "?"]  # its last move is not legal
-    spare: Annotated[int, "u2"]  # a power of two in size is quicker to index
+    kind: Annotated[int, "u1"]
 
 
 class Corridor:
@@ -64,14 +63,20 @@ class MazeTables:
     all_pills: Annotated[Any, ("i8", PILL_WORDS)]  # a set of pills
     pill_nodes: Annotated[Any, ("u2", PILLS)]
     nodes: Annotated[Any, (Node, NODES)]
+    # Quick tests that spare most look-ups of a distance, which would miss the cache. Two nodes are
+    # within two steps only if they share a bit of the first, and in line only if one of the second.
+    patches: Annotated[Any, ("u8", NODES)]
+    lines: Annotated[Any, ("u8", NODES)]
     courses: Annotated[Any, (Course, NODES, MOVES)]
     corridors: Annotated[Any, (Corridor, NODES, DIRECTIONS)]
     distance: Annotated[Any, ("i2", NODES, NODES)]
     # [target, node]: the set of moves that get nearer, and above it the set that get further.
     ways: Annotated[Any, ("u1", NODES, NODES)]
-    # For each node: every pill, nearest first, and the set of those in a straight line from it.
+    # For each node: every pill, nearest first; the set of those in a straight line from it; and
+    # every pill again, with those first.
     pills_by_distance: Annotated[Any, ("u2", NODES, PILLS)]
     pills_in_line: Annotated[Any, ("i8", NODES, PILL_WORDS)]
+    line_pills_first: Annotated[Any, ("u2", NODES, PILLS)]
 
 
 @compiled
@@ -163,6 +168,7 @@ def fill_tables(maze: Any, graph: "Graph", maze_id: int) -> None:
     nodes["pill"] = NO_PILL
     nodes["pill"][where] = np.arange(len(where))
 
+    _fill_bits(maze, graph)
     _fill_courses(maze["courses"][:size], nodes)
     _fill_corridors(maze["corridors"][:size], graph.neighbours, is_open)
     links = edges(graph.neighbours)
@@ -179,6 +185,8 @@ def fill_tables(maze: Any, graph: "Graph", maze_id: int) -> None:
         maze["pills_by_distance"][rows, : len(where)] = distance.argsort(axis=1, kind="stable")
         dx, dy = (abs(nodes[axis][rows, None] - nodes[axis][where]) for axis in "xy")
         in_line = ((dx == 0) | (dy == 0)) & (distance == dx + dy)
+        by_line = np.where(in_line, distance, FAR).argsort(axis=1, kind="stable")
+        maze["line_pills_first"][rows, : len(where)] = by_line
         maze["pills_in_line"][rows] = pack_pills(in_line, words)
 
 
@@ -186,13 +194,28 @@ def _fill_courses(courses: np.ndarray, nodes: np.ndarray) -> None:
     """A ghost in the lair stays where it is."""
     last, here = np.arange(MOVES), np.arange(len(nodes))[:, None]
     legal = np.array([[onward(exits, move) for move in range(MOVES)] for exits in range(16)])
-    courses["legal"] = legal = legal[nodes["exits"]]
+    legal = legal[nodes["exits"]]
     courses["move"] = move = MOVE_LISTS[legal, 0]
     courses["node"] = nodes["neighbours"][here, move % DIRECTIONS]
-    courses["chooses"] = (legal > 0) & (
-        nodes["junction"][:, None] | (last == NEUTRAL) | (legal & legal - 1 > 0)
-    )
-    courses["turns"] = (legal > 0) & (legal >> last & 1 == 0)
+    chooses = nodes["junction"][:, None] | (last == NEUTRAL) | (legal & legal - 1 > 0)
+    courses["kind"] = np.select([legal == 0, chooses, move != last], [STRAIGHT, CHOOSES, TURNS])
+
+
+def _fill_bits(maze: Any, graph: "Graph") -> None:
+    """Patches are squares of an 8 × 8 grid. Lines are unbroken rows and columns of nodes."""
+    size, here = len(graph.points), np.arange(len(graph.points))[:, None]
+    column, row = (8 * graph.points // (graph.points.max(axis=0) + 1)).T
+    patch = np.uint64(1) << (8 * row + column).astype("u8")
+    maze["patches"][: size - 1] = (patch | np.bitwise_or.reduce(patch[graph.neighbours], axis=1))[
+        :-1
+    ]
+    for axis in range(2):
+        along = np.where(np.arange(DIRECTIONS) % 2 == axis, graph.neighbours, here)
+        line = csgraph.connected_components(edges(along), directed=False)[1]
+        long = np.bincount(line) > 1
+        number = (32 * axis + long.cumsum() % 32).astype("u8")
+        maze["lines"][:size] |= long.astype("u8")[line] << number[line]
+    maze["lines"][size - 1] = 1  # those in the lair see each other
 
 
 def _fill_corridors(corridors: np.ndarray, neighbours: np.ndarray, is_open: np.ndarray) -> None:

@@ -23,7 +23,7 @@ from .state import (
     Options,
 )
 from .streams import below, double_below, seed_stream, skip, split_mix
-from .tables import FAR, NO_PILL, MazeTables, flip_pill, has_pill
+from .tables import CHOOSES, NO_PILL, TURNS, MazeTables, flip_pill, has_pill
 
 LIVES = 3
 PILL_POINTS, POWER_PILL_POINTS, GHOST_POINTS, LIFE_POINTS = 10, 50, 200, 800
@@ -83,14 +83,14 @@ def tick(desk: Desk, match: Match) -> None:
     if options.fruit:
         update_fruit(game, maze, MEETING_DISTANCE)
     # Most ticks have no meeting and no timer running, so one test for each comes first.
-    nearest, timers = FAR, 0
+    patches, timers = np.uint64(0), 0
     for number in range(GHOSTS):
         ghost = game.ghosts[number]
-        nearest = min(nearest, maze.distance[game.pacman.node, ghost.node])
+        patches |= maze.patches[ghost.node]
         timers |= ghost.edible_time | ghost.lair_time
-    met = nearest <= MEETING_DISTANCE
-    if met | (timers != 0):
-        if not (met and _meet(game, maze, options)):
+    near = patches & maze.patches[game.pacman.node] != 0
+    if near | (timers != 0):
+        if not (near and _meet(game, maze, options)):
             for number in range(GHOSTS):
                 game.ghosts[number].edible_time -= game.ghosts[number].edible_time > 0
         _leave_lair(game, maze)
@@ -102,7 +102,7 @@ def tick(desk: Desk, match: Match) -> None:
 
 @compiled
 def needs_move(ghost: Character, maze: MazeTables) -> bool:
-    return maze.courses[ghost.node, ghost.last_move].chooses & _steps_now(ghost)
+    return maze.courses[ghost.node, ghost.last_move].kind == CHOOSES and _steps_now(ghost)
 
 
 @compiled
@@ -214,25 +214,40 @@ def _reverse_ghosts(game: Game, maze: MazeTables, options: Options) -> bool:
 
 @compiled
 def _move_ghosts(match: Match, maze: MazeTables) -> None:
-    """A ghost with one legal move takes it without a branch, since its turns are unpredictable.
-
-    If neither its request nor its last move is that one, the rules still spend a draw on it.
-    """
-    game, spent = match.game, 0
+    game, kinds, edible = match.game, 0, 0
     for number in range(GHOSTS):
-        ghost, request = game.ghosts[number], match.minds[number].request
-        course, steps = maze.courses[ghost.node, ghost.last_move], _steps_now(ghost)
-        if course.chooses & steps:
-            move = request if contains(course.legal, request) else ghost.last_move
-            if not contains(course.legal, move):
-                skip(game.stream, spent)
-                move, spent = nth(course.legal, below(game.stream, count(course.legal))), 0
-            _step(ghost, maze, move)
-        else:
-            spent += steps & course.turns & (request != course.move)
-            ghost.node = course.node if steps else ghost.node
-            ghost.last_move = course.move if steps else ghost.last_move
-    skip(game.stream, spent)
+        ghost = game.ghosts[number]
+        kinds |= maze.courses[ghost.node, ghost.last_move].kind
+        edible |= ghost.edible_time
+    if kinds & CHOOSES | edible:
+        for number in range(GHOSTS):
+            if _steps_now(game.ghosts[number]):
+                _move_ghost(game, maze, game.ghosts[number], match.minds[number].request)
+        return
+    draws = 0  # the usual tick, which needs no branch
+    for number in range(GHOSTS):
+        draws += _follow(game.ghosts[number], maze, match.minds[number].request)
+    skip(game.stream, draws)
+
+
+@compiled
+def _follow(ghost: Character, maze: MazeTables, request: int) -> int:
+    """Take the only legal move. Returns 1 if the rules would have drawn it at random."""
+    course = maze.courses[ghost.node, ghost.last_move]
+    ghost.node, ghost.last_move = course.node, course.move
+    return course.kind & TURNS & (request != course.move)
+
+
+@compiled
+def _move_ghost(game: Game, maze: MazeTables, ghost: Character, request: int) -> None:
+    if maze.courses[ghost.node, ghost.last_move].kind != CHOOSES:
+        skip(game.stream, _follow(ghost, maze, request))
+        return
+    legal = onward(maze.nodes[ghost.node].exits, ghost.last_move)
+    move = request if contains(legal, request) else ghost.last_move
+    if not contains(legal, move):
+        move = nth(legal, below(game.stream, count(legal)))
+    _step(ghost, maze, move & 3)
 
 
 @compiled
@@ -240,7 +255,8 @@ def _meet(game: Game, maze: MazeTables, options: Options) -> bool:
     """Whether she lost a life."""
     for number in range(GHOSTS):
         ghost = game.ghosts[number]
-        if maze.distance[game.pacman.node, ghost.node] > MEETING_DISTANCE:
+        apart = not maze.patches[ghost.node] & maze.patches[game.pacman.node]
+        if apart or maze.distance[game.pacman.node, ghost.node] > MEETING_DISTANCE:
             continue
         if ghost.edible_time == 0:
             _lose_life(game, maze, options)

@@ -92,8 +92,7 @@ class View:
         """`legal_moves` as bits."""
         if self.me == PACMAN:
             return pacman_moves(self._game.pacman, self.maze, self._desk.options)
-        body = self._body_of(self.me)
-        return _whole(self.maze.courses[body.node, body.last_move].legal)
+        return moves.onward(self.exits, self.last_move)
 
     @property
     def legal_moves(self) -> Any:
@@ -299,14 +298,21 @@ class View:
             if distance == last.distance - 1 and maze.distance[last.node, node] == 1:
                 last.node, last.distance = node, distance
                 return _whole(maze.pill_nodes[last.pill])
-        if self._sight in (LINE, FORWARD):
+        in_lines = self._sight in (LINE, FORWARD)
+        if in_lines:
             in_line = 0
             for word in range(len(game.pills)):
                 in_line |= maze.pills_in_line[node, word] & game.pills[word]
             if in_line == 0:
                 return UNKNOWN
         for rank in range(maze.pill_count + maze.power_pill_count):
-            pill = maze.pills_by_distance[node, rank]
+            pill = (
+                maze.line_pills_first[node, rank]
+                if in_lines
+                else maze.pills_by_distance[node, rank]
+            )
+            if in_lines and not has_pill(maze.pills_in_line[node], pill):
+                break
             if has_pill(game.pills, pill) and self._sees(maze.pill_nodes[pill]):  # noqa: SIM102
                 if power_pills or pill < maze.pill_count:
                     if keeps:

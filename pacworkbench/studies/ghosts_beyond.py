@@ -240,7 +240,7 @@ class Champion:
     def table(self) -> pd.DataFrame:
         """Whole games on fresh seeds, beside the baseline's on the same ones."""
         study, tables = self.study, []
-        trained = {o.controller.name for o in study.opponents(study.champion_training)}
+        trained = {o.name for o in study.opponents(study.champion_training)}
         for opponent in self._opponents():
             count = (
                 study.search_games
@@ -254,7 +254,7 @@ class Champion:
             table = mean_intervals(games, ["pacman"], ["score", BASELINE])
             table["share"] = table["score"] / table[BASELINE]
             table["games"], table["ran_out_the_clock"] = count, ours["ran_out_the_clock"].sum()
-            table["in_training"] = "yes" if opponent.controller.name in trained else "no"
+            table["in_training"] = "yes" if opponent.name in trained else "no"
             tables.append(table)
         return pd.concat(tables, ignore_index=True)
 
