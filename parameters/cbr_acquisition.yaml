@@ -8,3 +8,4 @@ test_games: 200
 repeats: 30
 seed: 1
 workers: null  # all cores
+device: cpu

@@ -17,3 +17,4 @@ fresh_games: 1000
 repeats: 5
 seed: 1
 workers: null  # all cores
+device: cpu

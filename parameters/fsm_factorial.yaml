@@ -23,3 +23,4 @@ seed: 1
 fresh_games: 500  # to score each run's champion again
 final_games: 2000  # to score the best of those once more
 workers: null  # all cores
+device: cpu

@@ -31,3 +31,4 @@ search_games: 40
 seed: 1
 rules: cig2017
 workers: null
+device: cpu

@@ -24,3 +24,4 @@ stranger_games: 400
 seed: 1
 rules: cig2018
 workers: null
+device: cpu

@@ -27,3 +27,4 @@ mutation: one_gene
 elites: 0
 
 workers: null  # all cores
+device: cpu

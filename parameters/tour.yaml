@@ -5,3 +5,4 @@ games_per_individual: 20
 fresh_games: 1000
 seed: 1
 workers: null  # all cores
+device: cpu

@@ -62,12 +62,10 @@ def test_four_equal_brains_play_as_one_and_each_ghost_has_its_own():
     options = dict(one.options) | {"brains": 4}
     four, games = np.tile(one.genes, 4), pw.play("po_pacman", one, 20)
     assert pw.play("po_pacman", pw.NetworkGhosts(four, **options), 20).equals(games)
-    four[-len(one.genes) :] = 0
-    ours, theirs = (
-        pw.record("random", t, 1).states["ghosts"]["node"][:150]
-        for t in (one, pw.NetworkGhosts(four, **options))
-    )
-    assert (ours != theirs).any(axis=0)[pw.SUE] and (ours == theirs)[:100].all()
+    four[-len(one.genes) :] *= -1
+    teams = (one, pw.NetworkGhosts(four, **options))
+    ours, theirs = (pw.record("random", team, 1).states["ghosts"]["node"][:150] for team in teams)
+    assert np.argwhere(ours != theirs)[0, 1] == pw.SUE
 
 
 def test_the_champions_beat_the_scripted_players():

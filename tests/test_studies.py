@@ -65,21 +65,22 @@ def batches(monkeypatch):
 
 
 def test_the_champion_is_the_table_that_scored_lowest_and_is_rescored_afresh(batches):
-    results = GridStudy(**SMALL).run()
-    *training, fresh = batches
+    results = GridStudy(**SMALL, workers=1).run()
+    training = [batch for batch in batches if batch[1].shape[1] == 1]
+    fresh = [seeds[0] for _, seeds, _ in batches if seeds.shape[1] > 1]
     _, seeds, games = (np.concatenate(part) for part in zip(*training, strict=True))
     assert len(set(seeds.ravel())) == 3 * 3 * 8
-    assert not set(seeds.ravel()) & set(fresh[1].ravel())
+    assert not set(seeds.ravel()) & set(np.ravel(fresh))
     seed = seeds[games["score"].argmin()]
     assert pw.play("po_pacman", results.champion, seeds=seed).score[0] == games["score"].min()
-    again = pw.play("po_pacman", pw.RuleTable(results.genomes[1]), seeds=fresh[1][1])
+    again = pw.play("po_pacman", pw.RuleTable(results.genomes[1]), seeds=fresh[1])
     assert again.score.mean() == results.champions.fresh[1]
 
 
 def test_random_search_gets_as_many_games_as_the_ga(batches):
-    BudgetStudy(**SMALL).run_controls()
-    fresh = 3 * 4
-    assert [seeds.size for _, seeds, _ in batches] == [24, 24, 24, fresh, 72, fresh, fresh]
+    BudgetStudy(**SMALL, workers=1).run_controls()
+    fresh = [4] * 3
+    assert [seeds.size for _, seeds, _ in batches] == [24, 24, 24, *fresh, 72, *fresh, 12]
 
 
 def test_the_final_games_use_seeds_that_chose_nothing(batches):

@@ -16,7 +16,7 @@ from ..progress import track
 from ..store import Checkpoint, Store, store_of
 from .games import draw_seeds
 from .pairing import Pairing
-from .parallel import Workers
+from .parallel import Workers, placed
 from .tournament import OTHER_SIDE
 from .tuning import GOALS, Generations, Opponent, check_batch, fitness_of, trial
 
@@ -62,6 +62,7 @@ def coevolve(
     seed: int = 0,
     rules: RulesLike = "cig2017",
     workers: Workers = None,
+    device: str = "cpu",
     progress: bool = True,
     checkpoints: str | PathLike[str] | Store | None = None,
 ) -> Halls:
@@ -70,6 +71,7 @@ def coevolve(
     `hall` takes the other side's latest and draws the rest from all its earlier ones. `latest`
     takes only that one. `first` is a control: the ghosts alone evolve, against her as given.
     """
+    workers = placed(workers, device)
     request = _Request(
         rivals=rivals,
         opponents=opponents,

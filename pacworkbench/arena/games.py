@@ -15,7 +15,7 @@ from ..engine.state import ENDINGS, NO_REASON
 from ..errors import Count, InputError, Seed, Settings
 from .kernel import RESULT, Tape
 from .pairing import Pairing
-from .parallel import Workers
+from .parallel import Workers, placed
 from .replay import Replay
 from .replay_notes import Setup
 
@@ -45,14 +45,16 @@ def play(
     seeds: ArrayLike | None = None,
     rules: RulesLike = "cig2017",
     workers: Workers = None,
+    device: str = "cpu",
     progress: bool = True,
 ) -> pd.DataFrame:
     """Play games and return a row for each.
 
     Either `games` (default 1) games' seeds are drawn from `seed` (default 0), or `seeds` lists
     them. `workers` is a number of threads, all cores by default, or a Dask client or scheduler's
-    address. The results never depend on it.
+    address. `device="cuda"` plays on a GPU instead. The results depend on neither.
     """
+    workers = placed(workers, device)
     pairing = Pairing(pacman, ghosts, rules)
     request = Request(
         games=1 if games is None else games, seed=0 if seed is None else seed, workers=workers

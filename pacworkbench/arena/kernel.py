@@ -6,8 +6,8 @@ from typing import Annotated, Any, NamedTuple
 import numba
 import numpy as np
 
-from ..engine.desk import HER_SEAT, THEIR_SEAT, Belief, Desk, Seat
-from ..engine.jit import call_at, compiled, copy_record, entry_point, layout, numba_type
+from ..engine.desk import HER_SEAT, THEIR_SEAT, Belief, Desk
+from ..engine.jit import call_at, compiled, copy_record, entry_point, layout, numba_type, spanned
 from ..engine.messages import INBOX_SIZE, Message, delivery
 from ..engine.moves import CHARACTERS, GHOSTS
 from ..engine.state import PLAYING, Game, Match
@@ -82,19 +82,25 @@ def _record_choices(match: Match, frames: Any, deliveries: Any) -> None:
 
 
 @compiled
-def _hand_over(seat: Seat, genes: Any, row: int) -> None:
-    seat.genes.address = genes[row].ctypes.data
+def begin_game(desk: Desk, result: Result) -> None:
+    for seat, row in (
+        (desk.seats[HER_SEAT], result.pacman_row),
+        (desk.seats[THEIR_SEAT], result.ghosts_row),
+    ):
+        seat.genes.address = seat.gene_rows + 8 * len(spanned(seat.genes)) * np.int64(row)
+    start(desk, result.seed)
 
 
-def play_games(
-    desks: Any,
-    pacman_genes: Any,
-    ghost_genes: Any,
-    results: Any,
-    frames: Any,
-    deliveries: Any,
-    stop: Any,
-) -> None:
+@compiled
+def end_game(desk: Desk, result: Result) -> None:
+    game = desk.match.game
+    result.score, result.ticks, result.level = game.score, game.clock, game.level
+    result.lives, result.ending = game.lives, game.ending
+    result.pills, result.power_pills = game.pills_eaten, game.power_pills_eaten
+    result.ghosts_eaten = game.ghosts_eaten
+
+
+def play_games(desks: Any, results: Any, frames: Any, deliveries: Any, stop: Any) -> None:
     """Play the game that each result names and fill in the rest, until `stop[0]` is set.
 
     `frames` and `deliveries` are a tape, which records the game unless it is empty.
@@ -104,9 +110,7 @@ def play_games(
     for result in results:
         if stop[0]:
             return
-        _hand_over(desk.seats[HER_SEAT], pacman_genes, result.pacman_row)
-        _hand_over(desk.seats[THEIR_SEAT], ghost_genes, result.ghosts_row)
-        start(desk, result.seed)
+        begin_game(desk, result)
         while game.ending == PLAYING:
             call_at(desk.seats[HER_SEAT].turn, desk)
             call_at(desk.seats[THEIR_SEAT].turn, desk)
@@ -116,15 +120,11 @@ def play_games(
             if len(frames):
                 copy_record(frames[game.clock - 1].game, game)
                 frames[game.clock - 1].beliefs = desk.belief_count
-        result.score, result.ticks, result.level = game.score, game.clock, game.level
-        result.lives, result.ending = game.lives, game.ending
-        result.pills, result.power_pills = game.pills_eaten, game.power_pills_eaten
-        result.ghosts_eaten = game.ghosts_eaten
+        end_game(desk, result)
 
 
 @cache
 def compiled_kernel(scale: int) -> Any:
     desks, *records = (numba_type(kind, scale)[::1] for kind in (Desk, Result, Frame, Delivery))
-    genes = numba.float64[:, ::1]
-    signature = numba.void(desks, genes, genes, *records, numba.bool_[::1])
+    signature = numba.void(desks, *records, numba.bool_[::1])
     return entry_point(play_games, signature, "the game", __name__, scale)

@@ -11,11 +11,13 @@ from ..controllers.turns import Seating
 from ..engine.jit import span_of
 from ..engine.rules import Rules, RulesLike
 from ..errors import InputError
+from . import gpu
 from .failure import blame
 from .kernel import Tape, compiled_kernel
-from .parallel import check_stop, finished, on_cluster, thread_count
+from .parallel import GPU, check_stop, finished, on_cluster, thread_count
 
 _LARGEST_CHUNK, _LARGEST_REMOTE_CHUNK, _UNCOMPILED_CHUNK = 1_000, 20_000, 20  # games
+_SAMPLE = 4  # games of a user's controller that are checked
 
 
 class Pairing:
@@ -38,6 +40,9 @@ class Pairing:
     ) -> None:
         """Fill in `results`. A side's rows in `genes` stand in for its controller's own genes."""
         table, remote = _Table(self, genes or {}, tape), on_cluster(workers)
+        if workers == GPU:
+            table.play_on_gpu(results)
+            return
         if not remote:
             table.set_up()  # once, and on this thread, which may be the one that hears Ctrl-C
         if not remote and not all(player.behaviour.compiled for player in table.players):
@@ -78,9 +83,11 @@ class _Table:
         kernel, seating, rows, tape = self.set_up()
         workspace, stop = seating.workspace(), meters.scope.stop
         workspace.desks["beliefs"] = span_of(tape.beliefs)
+        for player, genes in zip(self.players, rows, strict=True):
+            workspace.seat(player.behaviour.side)["gene_rows"] = span_of(genes)[0]
         try:
             flag = np.zeros(1, bool) if stop is None else stop
-            kernel(workspace.desks, *rows, chunk, tape.frames, tape.deliveries, flag)
+            kernel(workspace.desks, chunk, tape.frames, tape.deliveries, flag)
         except Exception as error:
             failed = chunk[np.argmin(chunk["ticks"] > 0)]
             numbers = (failed["pacman_row"], failed["ghosts_row"])
@@ -94,6 +101,21 @@ class _Table:
             if player.behaviour.own and not np.array_equal(before, after):
                 raise InputError(f"{player.name} changes its genes; keep such values in memory")
         return chunk
+
+    def play_on_gpu(self, results: np.ndarray) -> None:
+        """A GPU checks no index and reports no exception, so the CPU plays some games again."""
+        gpu.play(self.players, self.rules, [np.array(g, float) for g in self.given], results)
+        own = any(player.behaviour.own for player in self.players)
+        doubted = np.flatnonzero(
+            (results["ticks"] == 0) | (own & (np.arange(len(results)) < _SAMPLE))
+        )[: 2 * _SAMPLE]
+        again = results[doubted]
+        again["ticks"] = 0
+        if len(again) and (self.play(again) != results[doubted]).any():
+            raise InputError(
+                'device: the GPU played a game otherwise than the CPU; use device="cpu"'
+            )
+        check_stop()
 
 
 def _chunks(results: np.ndarray, threads: int, largest: int) -> list[np.ndarray]:

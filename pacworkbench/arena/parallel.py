@@ -13,13 +13,14 @@ import numpy as np
 from pydantic import AfterValidator
 
 from .. import progress
-from ..errors import InputError
+from ..errors import InputError, unknown
 from ..fingerprint import PACKAGE, Description
 from ..progress import scope
 
 T = TypeVar("T")
 R = TypeVar("R")
 MAX_THREADS = 4096
+GPU = "cuda"  # in place of workers
 _AHEAD = 4  # tasks handed out for each thread
 
 
@@ -28,12 +29,12 @@ class Stopped(BaseException):
 
 
 def on_cluster(workers: Any) -> bool:
-    return isinstance(workers, str) or hasattr(workers, "get_executor")
+    return (isinstance(workers, str) and workers != GPU) or hasattr(workers, "get_executor")
 
 
 def _checked(workers: Any) -> Any:
     whole = isinstance(workers, int | np.integer) and not isinstance(workers, bool)
-    address = isinstance(workers, str) and ":" in workers
+    address = isinstance(workers, str) and (":" in workers or workers == GPU)
     if workers is None or address or hasattr(workers, "get_executor"):
         return workers
     if not whole or not 1 <= workers <= MAX_THREADS:
@@ -45,6 +46,15 @@ def _checked(workers: Any) -> Any:
 
 
 Workers = Annotated[Any, AfterValidator(_checked)]  # None stands for all cores
+
+
+def placed(workers: Any, device: str) -> Any:
+    """The two settings as one."""
+    if device not in ("cpu", GPU):
+        raise unknown("device", device, ("cpu", GPU))
+    if device == GPU and on_cluster(workers):
+        raise InputError("device: a GPU and a cluster cannot be used together")
+    return GPU if device == GPU else workers
 
 
 def client_of(workers: Any) -> Any:
@@ -71,7 +81,7 @@ def thread_count(workers: Any) -> int:
             client.wait_for_workers(1)
         return sum(client.nthreads().values())
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return workers or cores or 1
+    return 1 if workers == GPU else workers or cores or 1
 
 
 def _in_scope(work: Callable[[T], R], task: T, stop: np.ndarray, report: Any) -> R:

@@ -15,7 +15,7 @@ from ..progress import track
 from ..statistics import margin, mean_intervals, paired_p
 from .games import MAX_GAMES, Request, draw_seeds, play
 from .pairing import Pairing
-from .parallel import Workers
+from .parallel import Workers, placed
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -171,9 +171,11 @@ def tournament(
     seed: int = 0,
     rules: RulesLike = "cig2017",
     workers: Workers = None,
+    device: str = "cpu",
     progress: bool = True,
 ) -> Tournament:
     """Play every Pac-Man against every ghost team, `games` times each and on the same seeds."""
+    workers = placed(workers, device)
     request = Request(games=games, seed=seed, workers=workers)
     players: dict[Side, Any] = {
         "pacman": by_name("pacman", pacman),

@@ -20,7 +20,7 @@ from ..statistics import mean_intervals
 from ..store import Checkpoint, Store, store_of
 from .games import draw_seeds, play_population
 from .pairing import Pairing
-from .parallel import Workers
+from .parallel import Workers, placed
 from .tournament import OTHER_SIDE, by_name, may_play
 
 if TYPE_CHECKING:
@@ -155,6 +155,7 @@ def evolve(
     seed: int = 0,
     rules: RulesLike = "cig2017",
     workers: Workers = None,
+    device: str = "cpu",
     progress: bool = True,
     checkpoints: str | PathLike[str] | Store | None = None,
 ) -> Evolved:
@@ -165,6 +166,7 @@ def evolve(
     generation's best picks the champion, which then plays `fresh_games` more. Given a folder for
     `checkpoints`, the same call continues from where it was stopped.
     """
+    workers = placed(workers, device)
     request = _Request(
         generations=generations, games=games, fresh_games=fresh_games, seed=seed, workers=workers
     )

@@ -207,7 +207,7 @@ def view_class(scale: int) -> type[PythonView]:
     extras = {each.__name__: property(each) for each in (_gene_address, _has_mail)}
     for name, found in (dict(vars(View)) | extras).items():
         function = found.fget if isinstance(found, property) else found
-        if name.startswith("__") or not inspect.isfunction(function):
+        if name.startswith("__") or name in vars(PythonView) or not inspect.isfunction(function):
             continue
         gives = inspect.get_annotations(function)["return"]
         if gives in (*_NUMBERS, None) or getattr(gives, "__origin__", None) is tuple:

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ..engine.jit import compiled, record_at
+from ..engine.jit import as_record, compiled
 from ..engine.view import View
 
 WEIGHTS = {
@@ -36,4 +36,4 @@ _RECORD = np.dtype([(name, float) for name in WEIGHTS])
 
 @compiled
 def weights_of(view: View) -> Any:
-    return record_at(view.genes.ctypes.data, _RECORD)
+    return as_record(view.genes, _RECORD)

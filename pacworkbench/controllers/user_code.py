@@ -3,6 +3,7 @@
 import dis
 import inspect
 import itertools
+from collections.abc import Callable
 from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
 
@@ -29,13 +30,13 @@ def _own_function(value: Any, caller: FunctionType) -> FunctionType | None:
     return value if beside or not is_library(value.__code__.co_filename) else None
 
 
-def _with_own_genes(function: Any, controller: Any) -> Any:
+def _with_own_genes(function: Any, controller: Any, compile: Callable[[Any], Any]) -> Any:
     controller.check_callable()
     if controller.behaviour.genes_type is None:
         return function
     genes = controller.genes.view(controller.behaviour.genes_type).copy()
 
-    @faithful
+    @compile
     def ask(view: View) -> int:
         return function(with_mind(view, genes[0], view.memory))
 
@@ -45,21 +46,22 @@ def _with_own_genes(function: Any, controller: Any) -> Any:
 class CompiledCopy:
     """A function and its helpers as they are now, to be compiled with every index checked."""
 
-    def __init__(self, function: FunctionType) -> None:
+    def __init__(self, function: FunctionType, compile: Callable[[Any], Any] = faithful) -> None:
+        self._compile = compile
         self._copies: dict[FunctionType, Any] = {}
         self._under_way: list[FunctionType] = []
         self.function = self._copy(function)
 
     def _copy(self, function: FunctionType) -> Any:
         if function in self._under_way:
-            self._copies[function].py_func.recurs = True
+            undecorated(self._copies[function]).recurs = True
         if function not in self._copies:
             code, scope = function.__code__, dict(function.__globals__)
             cells = {name: CellType() for name in code.co_freevars}
             closure = tuple(cells.values())
             copy = FunctionType(code, scope, function.__name__, function.__defaults__, closure)
             copy.__kwdefaults__ = function.__kwdefaults__
-            self._copies[function] = faithful(copy)  # before its references, which may recur
+            self._copies[function] = self._compile(copy)  # before its references, which may recur
             self._under_way.append(function)
             for name, value in references(function).items():
                 self._check(name, value, function)
@@ -73,7 +75,11 @@ class CompiledCopy:
     def _compiled(self, value: Any, caller: FunctionType) -> Any:
         if own := _own_function(value, caller):
             copy = self._copy(own)
-            return _with_own_genes(copy, value) if isinstance(value, Controller) else copy
+            return (
+                _with_own_genes(copy, value, self._compile)
+                if isinstance(value, Controller)
+                else copy
+            )
         if is_own_module(value):
             used, value = members(value, caller), ModuleType(value.__name__)
             vars(value).update({n: self._compiled(m, caller) for n, m in used.items()})

@@ -32,6 +32,7 @@ class Seat:
     turn: Annotated[int, "i8"]  # the address of its compiled turn
     callback: Annotated[int, "i8"]  # the id of the function that asks an uncompiled one
     genes: Annotated[Any, Span("f8")]
+    gene_rows: Annotated[int, "i8"]  # the address of a population's, of which each game takes one
     data: Annotated[Any, Span("u1")]
     first_memory: Annotated[Any, ("i8", MEMORY)]
 

@@ -14,6 +14,7 @@ import numba
 import numpy as np
 from numba import extending
 from numba.core import cgutils, event, types
+from numba.core.typing import templates
 
 F = TypeVar("F", bound=Callable[..., Any])
 C = TypeVar("C", bound=type)
@@ -21,9 +22,6 @@ C = TypeVar("C", bound=type)
 # Compiled code allocates nothing, so it runs without reference counting.
 _OPTIONS = {"error_model": "numpy", "_nrt": False}
 _INLINED = {**_OPTIONS, "forceinline": True, "no_cfunc_wrapper": True}
-# A call may return an array only with reference counting, which LLVM then prunes. Numba's own
-# inliner is no way round that: it drops stores such as `view.notepad[0, node] += 1` as dead code.
-_RETURNS_ARRAY = {**_INLINED, "_nrt": True}
 
 
 def compiled(function: F) -> F:
@@ -122,6 +120,17 @@ def record_at(typing_context: Any, address: Any, dtype: Any) -> Any:
     return dtype.dtype(types.intp, dtype), generate
 
 
+@extending.intrinsic
+def as_record(typing_context: Any, array: Any, dtype: Any) -> Any:
+    """An array's bytes as one record of a constant dtype."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data = context.make_array(array)(context, builder, arguments[0]).data
+        return builder.bitcast(data, context.get_value_type(dtype.dtype))
+
+    return dtype.dtype(array, dtype), generate
+
+
 def address_of(entry: Any) -> int:
     """Where `call_at` finds an entry point."""
     (result,) = entry.overloads.values()
@@ -173,11 +182,37 @@ class _Instance(types.Type):
         super().__init__(f"{cls.__qualname__}_{_digest(repr(members).encode())}")
 
 
-def compiled_class(cls: C) -> C:
-    """Let compiled code build a dataclass and use its methods and properties, at no cost.
+class ArrayProperty(property):
+    """A `compiled_class`'s property that gives an array. Its function returns `(array,)`.
 
-    A property that returns an array is annotated `Any`.
+    Without reference counting a call may not return a bare array. Numba's own inliner is no way
+    round that: it drops stores such as `view.notepad[0, node] += 1` as dead code.
     """
+
+    def __init__(self, boxed: Callable[[Any], tuple[Any]]) -> None:
+        super().__init__(lambda instance: boxed(instance)[0])
+        self.boxed, self.__doc__ = boxed, boxed.__doc__
+
+
+def _add_array_attribute(kind: Any, name: str, boxed: Any) -> None:
+    hidden = f"boxed_{name}"
+    extending.overload_attribute(kind, hidden, jit_options=_INLINED)(_always(boxed))
+
+    @templates.infer_getattr
+    class Typing(templates.AttributeTemplate):
+        key = kind
+
+        def generic_resolve(self, instance: Any, attribute: str) -> Any:
+            return self.context.resolve_getattr(instance, hidden)[0] if attribute == name else None
+
+    @extending.lower_getattr(kind, name)
+    def unbox(context: Any, builder: Any, instance: Any, value: Any) -> Any:
+        box = context.get_getattr(instance, hidden)(context, builder, instance, value, hidden)
+        return builder.extract_value(box, 0)
+
+
+def compiled_class(cls: C) -> C:
+    """Let compiled code build a dataclass and use its methods and properties, at no cost."""
     # Numba's structs cannot have private members.
     members = {field.name: f"member_{field.name}" for field in dataclasses.fields(cls)}
     kind: Any = type(f"{cls.__name__}Type", (_Instance,), {"__module__": __name__})
@@ -219,10 +254,10 @@ def compiled_class(cls: C) -> C:
     for name, held_as in members.items():
         extending.make_attribute_wrapper(kind, held_as, name)
     for name, member in vars(cls).items():
-        if isinstance(member, property):
-            is_array = inspect.get_annotations(member.fget)["return"] is Any  # type: ignore[arg-type]
-            options = _RETURNS_ARRAY if is_array else _INLINED
-            extending.overload_attribute(kind, name, jit_options=options)(_always(member.fget))
+        if isinstance(member, ArrayProperty):
+            _add_array_attribute(kind, name, member.boxed)
+        elif isinstance(member, property):
+            extending.overload_attribute(kind, name, jit_options=_INLINED)(_always(member.fget))
         elif inspect.isfunction(member) and not name.startswith("__"):
             extending.overload_method(kind, name, jit_options=_INLINED)(_always(member))
     return cls

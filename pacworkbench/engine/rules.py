@@ -83,6 +83,9 @@ class Rules(Settings):
         known, cycle = self.maze_set, self.mazes[self.first_maze :] + self.mazes[: self.first_maze]
         return [known.index(Maze.of(maze)) for maze in cycle]
 
+    def sight_of(self, side: str) -> Sight:
+        return self.pacman_sight if side == "pacman" else self.ghost_sight
+
     @property
     def scale(self) -> int:
         return scale_of(self.maze_set)

@@ -110,7 +110,8 @@ _BEST_MOVES = _best_moves()
 @compiled
 def best_move(maze: MazeTables, node: int, moves: int, target: int, sign: int) -> int:
     """Of a set of moves, the one that ends nearest to `target` (sign 1) or furthest (-1)."""
-    return _BEST_MOVES[int(sign < 0), moves & 15, maze.ways[np.uintp(target), np.uintp(node)]]
+    ways = maze.ways[np.uintp(target), np.uintp(node)]
+    return np.int64(_BEST_MOVES[int(sign < 0), moves & 15, ways])  # type: ignore[return-value]
 
 
 @compiled

@@ -7,7 +7,7 @@ import numpy as np
 
 from . import futures, messages, moves, streams
 from .desk import Desk
-from .jit import compiled, compiled_class, spanned
+from .jit import ArrayProperty, compiled, compiled_class, spanned
 from .messages import DELAYS, EVERYONE
 from .moves import BLINKY, DIRECTIONS, GHOSTS, INKY, MOVE_LISTS, MOVES, PACMAN, PINKY, SUE, UNKNOWN
 from .rules import FORWARD, FULL, LINE
@@ -94,21 +94,21 @@ class View:
             return pacman_moves(self._game.pacman, self.maze, self._desk.options)
         return moves.onward(self.exits, self.last_move)
 
-    @property
-    def legal_moves(self) -> Any:
+    @ArrayProperty
+    def legal_moves(self) -> tuple[Any]:
         """In the lair, only NEUTRAL."""
         legal = self.legal_set
-        return MOVE_LISTS[legal, : max(moves.count(legal), 1)]
+        return (MOVE_LISTS[legal, : max(moves.count(legal), 1)],)
 
-    @property
-    def data(self) -> Any:
+    @ArrayProperty
+    def data(self) -> tuple[Any]:
         """Bytes, for a controller that needs more than a few numbers."""
-        return spanned(self._desk.seats[self.me // PACMAN].data)
+        return (spanned(self._desk.seats[self.me // PACMAN].data),)
 
-    @property
-    def notepad(self) -> Any:
+    @ArrayProperty
+    def notepad(self) -> tuple[Any]:
         """Rows with an integer for each node, all 0 when a game starts."""
-        return spanned(self._desk.notepads)[self.me].rows
+        return (spanned(self._desk.notepads)[self.me].rows,)
 
     def explain(self, reason: int) -> None:
         """Record why this move was chosen; a replay keeps the number."""
@@ -363,13 +363,13 @@ class View:
         stamp = self.clock if stamp == _NOW else stamp
         messages.send(self._match.post, self.clock, self.me, recipient, kind + 0, value, stamp)
 
-    @property
-    def inbox(self) -> Any:
+    @ArrayProperty
+    def inbox(self) -> tuple[Any]:
         """The messages that this ghost can read now, each with sender, kind, value and stamp."""
         if self.me == PACMAN:
             raise ValueError("only ghosts can read messages")
         post, due = self._match.post, messages.delivery(self.clock)
-        return post.inboxes[due, self.me, : post.counts[due, self.me]]
+        return (post.inboxes[due, self.me, : post.counts[due, self.me]],)
 
     # Look-ahead
 

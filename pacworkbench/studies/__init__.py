@@ -9,7 +9,7 @@ from .fsm_operators import OperatorsStudy
 from .ghosts_beyond import GhostsStudy
 from .pacman_beyond import PacmanStudy
 from .single_run import SingleRun
-from .study import Lesson, Study
+from .study import Lesson, Purpose, Study
 from .thesis_agents import AgentsStudy
 from .thesis_budget import BudgetStudy
 from .thesis_grid import GridStudy
@@ -48,6 +48,7 @@ __all__ = [
     "OperatorsStudy",
     "Output",
     "PacmanStudy",
+    "Purpose",
     "SingleRun",
     "Study",
 ]

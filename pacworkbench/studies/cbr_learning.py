@@ -167,7 +167,7 @@ class LearningStudy(CaseStudy):
         uses = [
             n
             for n in LearningStudy.model_fields
-            if n not in ("repeats", "replay_files", "workers", "output_dir")
+            if n not in ("repeats", "replay_files", "workers", "device", "output_dir")
         ]
         kept = self.each(
             LearningStudy._repeat, [(r, given) for r in range(self.repeats)], uses, "repeat"

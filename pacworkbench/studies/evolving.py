@@ -10,6 +10,7 @@ import pydantic
 
 from .. import ga
 from ..arena.games import draw_seeds, play_population, record
+from ..arena.parallel import GPU
 from ..arena.replay import Replay
 from ..arena.tournament import by_name
 from ..arena.tuning import GOALS, MAX_BATCH
@@ -22,6 +23,7 @@ from ..store import Checkpoint
 from .study import Purpose, Study
 
 MAX_GENOMES = 200_000  # alive at once, over all repeats
+_FILLS_A_GPU = 250_000  # games
 _WORTH_A_CALL = 100  # games; runs with smaller generations share their calls
 
 
@@ -190,7 +192,7 @@ class EvolvingStudy(Study):
             plans,
             [*self.GENE_PARAMETERS, *uses],
             alike=lambda plan: (plan.opponent, plan.generations, plan.games, plan.shared),
-            together=-(-_WORTH_A_CALL // smallest),
+            together=-(-(_FILLS_A_GPU if self.workers == GPU else _WORTH_A_CALL) // smallest),
         )
 
 

@@ -45,7 +45,11 @@ class Output:
     def __init__(self, study: Study, title: str) -> None:
         self.study, self.title = study, title
         self.folder = (project_root() / study.output_dir).resolve()
-        names = [name for name in type(study).model_fields if name not in ("output_dir", "workers")]
+        names = [
+            name
+            for name in type(study).model_fields
+            if name not in ("output_dir", "workers", "device")
+        ]
         parameters = {name: getattr(study, name) for name in names} | {
             "rules": study.rules.model_dump()
         }

@@ -9,10 +9,10 @@ from typing import Annotated, Any, Self, TypeVar
 
 import numpy as np
 import pandas as pd
-from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr
+from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr, model_validator
 
 from ..arena.games import Games, draw_seeds, play
-from ..arena.parallel import Workers, finished, on_cluster, thread_count
+from ..arena.parallel import GPU, Workers, finished, on_cluster, placed, thread_count
 from ..arena.tuning import Generations
 from ..controllers import ControllerLike, find
 from ..engine.rules import Rules, RulesField
@@ -56,9 +56,15 @@ class Study(Settings):
     seed: Seed = 1
     rules: RulesField = Rules()
     workers: Workers = None
+    device: str = "cpu"
     output_dir: str = "outputs"
     _store: Store | None = PrivateAttr(None)
     _within_a_unit: bool = PrivateAttr(False)
+
+    @model_validator(mode="after")
+    def _place(self) -> Self:
+        vars(self)["workers"] = placed(self.workers, self.device)
+        return self
 
     @classmethod
     def from_notebook(cls, variables: Mapping[str, Any]) -> Self:
@@ -118,7 +124,9 @@ class Study(Settings):
             tasks += [row[start : start + size] for start in range(0, len(row), size)]
 
         # A few tasks are driven from here, and share out their games. Many each take a thread.
-        few = len(tasks) < (threads if on_cluster(self.workers) else 4 * threads)
+        few = self.workers == GPU or len(tasks) < (
+            threads if on_cluster(self.workers) else 4 * threads
+        )
         vars(study)["workers"], study._within_a_unit = self.workers if few else 1, True
         drivers = min(len(tasks), threads, 32) if few else self.workers
         batches, sizes = [[jobs[n] for n in task] for task in tasks], list(map(len, tasks))
