@@ -10,8 +10,9 @@ from pacworkbench.controllers import find
 from pacworkbench.controllers.turns import compiled_turn
 from pacworkbench.engine import tick
 from pacworkbench.engine.desk import SIDES, Workspace
-from pacworkbench.engine.jit import address_of, call_at, compiled, span_of
+from pacworkbench.engine.jit import address_of, call_at, compiled
 from pacworkbench.engine.moves import NEUTRAL, PACMAN
+from pacworkbench.engine.records import span_of
 from pacworkbench.engine.state import NO_REASON, REAL
 from pacworkbench.engine.tables import pack_pills, unpack_pills
 from pacworkbench.engine.view import view_of

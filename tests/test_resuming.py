@@ -68,6 +68,7 @@ def test_sigkill_at_twenty_random_moments(clean, tmp_path):
             folders_used.append(tmp_path / str(len(folders_used)))
     resumed.run(folders_used[-1])
     assert all(resumed.results(folder) == clean for folder in folders_used)
+    assert not list(tmp_path.rglob("*.draft"))
 
 
 @pytest.mark.parametrize("writes", [1, 9, 24, 28])

@@ -13,7 +13,8 @@ from numba import cuda
 from numba.cuda.cudadrv import nvvm
 
 from ..engine.desk import Desk
-from ..engine.jit import compiled, copy_record, layout, record_at
+from ..engine.jit import compiled
+from ..engine.records import copy_record, layout, record_at
 from ..engine.state import PLAYING
 from ..engine.tick import tick
 from .kernel import RESULT, begin_game, end_game

@@ -7,9 +7,10 @@ import numba
 import numpy as np
 
 from ..engine.desk import HER_SEAT, THEIR_SEAT, Belief, Desk
-from ..engine.jit import call_at, compiled, copy_record, entry_point, layout, numba_type, spanned
+from ..engine.jit import call_at, compiled, entry_point
 from ..engine.messages import INBOX_SIZE, Message, delivery
 from ..engine.moves import CHARACTERS, GHOSTS
+from ..engine.records import copy_record, layout, numba_type, spanned
 from ..engine.state import PLAYING, Game, Match
 from ..engine.tick import start, tick
 

@@ -11,9 +11,10 @@ from ..controllers.own import OwnController
 from ..controllers.python_view import view_class
 from ..controllers.turns import Seating
 from ..engine.desk import SIDES, Desk, Workspace
-from ..engine.jit import call_at, entry_point, numba_type
+from ..engine.jit import call_at, entry_point
 from ..engine.maze import Maze
 from ..engine.moves import CHARACTERS, MOVE_NAMES, NEUTRAL, PACMAN, Move
+from ..engine.records import numba_type
 from ..engine.rules import Rules, RulesLike, Stance
 from ..engine.tick import start
 from ..engine.view import View

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from ..engine.jit import layout
 from ..engine.moves import CHARACTERS, GHOSTS, MOVE_NAMES, NEUTRAL
+from ..engine.records import layout
 from ..engine.state import Game
 from ..engine.tables import NODES, pack_pills, unpack_pills
 from ..errors import InputError

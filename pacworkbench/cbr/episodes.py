@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 
 from ..engine.desk import Desk, Workspace
-from ..engine.jit import copy_record, entry_point, layout, numba_type, spanned
+from ..engine.jit import entry_point
 from ..engine.maze import Maze
 from ..engine.moves import NEUTRAL, PACMAN
+from ..engine.records import copy_record, layout, numba_type, spanned
 from ..engine.rules import Rules
 from ..engine.state import NO_REASON, REAL, Game
 from ..engine.tables import is_cell

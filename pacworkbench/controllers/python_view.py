@@ -14,9 +14,10 @@ import numpy as np
 
 from ..engine import moves
 from ..engine.desk import SIDES, Desk, Workspace
-from ..engine.jit import compiled, entry_point, layout, record_at
+from ..engine.jit import compiled, entry_point
 from ..engine.messages import MessageKind, delivery
 from ..engine.moves import BLINKY, CHARACTERS, MOVES, NEUTRAL, PACMAN, Move
+from ..engine.records import layout, record_at
 from ..engine.state import REAL
 from ..engine.view import View, view_of
 from .controller import Behaviour

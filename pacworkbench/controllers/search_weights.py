@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from ..engine.jit import as_record, compiled
+from ..engine.jit import compiled
+from ..engine.records import as_record
 from ..engine.view import View
 
 WEIGHTS = {

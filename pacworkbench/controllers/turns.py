@@ -10,17 +10,9 @@ import numpy as np
 from numba import extending, types
 
 from ..engine.desk import Desk, Workspace
-from ..engine.jit import (
-    address_of,
-    as_record,
-    call_python,
-    compiled,
-    entry_point,
-    numba_type,
-    span_of,
-    spanned,
-)
+from ..engine.jit import address_of, call_python, compiled, entry_point
 from ..engine.moves import BLINKY, CHARACTERS, GHOSTS, NEUTRAL, PACMAN, nth
+from ..engine.records import as_record, numba_type, span_of, spanned
 from ..engine.rules import SIGHTS, Rules
 from ..engine.state import NO_REASON, REAL
 from ..engine.tables import CHOOSES

@@ -4,9 +4,9 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from .jit import Span, layout, span_of
 from .maze import Maze, scale_of, tables_of
 from .moves import CHARACTERS, UNKNOWN
+from .records import Span, layout, span_of
 from .rules import Rules
 from .state import MEMORY, Match, Options, options_of
 from .tables import NODES, MazeTables

@@ -1,9 +1,10 @@
 """Imagined matches, for controllers that look ahead."""
 
 from .desk import Desk
-from .jit import compiled, copy_record, spanned
+from .jit import compiled
 from .messages import clear_post
 from .moves import GHOSTS, MOVES, NEUTRAL, PACMAN, UNKNOWN, onward
+from .records import copy_record, spanned
 from .state import MEMORY, PLAYING, REAL, Match
 from .streams import Stream, bits
 from .tables import best_move

@@ -12,8 +12,8 @@ import numpy as np
 
 from ..errors import InputError, unknown
 from .graph import Fault, Graph
-from .jit import layout
 from .node_files import is_node_file, read_node_file
+from .records import layout
 from .tables import MazeTables, fill_tables, scale_for
 from .tile_maps import read_tile_map
 

@@ -6,8 +6,9 @@ from typing import Any
 import numba
 import numpy as np
 
-from .jit import compiled, entry_point, layout, numba_type
+from .jit import compiled, entry_point
 from .moves import DOWN, LEFT, RIGHT, UP
+from .records import layout, numba_type
 from .rules import FULL, LINE, RADIUS, SIGHTS
 from .state import Character
 from .tables import MazeTables, manhattan

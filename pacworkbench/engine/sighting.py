@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from .jit import compiled_class
+from .compiled_classes import compiled_class
 
 
 @compiled_class

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 import numpy as np
 from scipy.sparse import csgraph, csr_array
 
-from .jit import Scaled, compiled
+from .jit import compiled
 from .moves import DIRECTIONS, GHOSTS, LEVEL, MOVE_LISTS, MOVES, NEUTRAL, UPRIGHT, onward
+from .records import Scaled
 
 if TYPE_CHECKING:
     from .graph import Graph

@@ -6,9 +6,10 @@ import numpy as np
 
 from .desk import Desk
 from .fruit import update_fruit
-from .jit import compiled, spanned
+from .jit import compiled
 from .messages import clear_post, expire
 from .moves import GHOSTS, LEFT, NEUTRAL, PACMAN, contains, count, nth, onward, opposite
+from .records import spanned
 from .rules import GAME_TICKS
 from .state import (
     CAUGHT,

@@ -6,10 +6,12 @@ from typing import Any
 import numpy as np
 
 from . import futures, messages, moves, streams
+from .compiled_classes import ArrayProperty, compiled_class
 from .desk import Desk
-from .jit import ArrayProperty, compiled, compiled_class, spanned
+from .jit import compiled
 from .messages import DELAYS, EVERYONE
 from .moves import BLINKY, DIRECTIONS, GHOSTS, INKY, MOVE_LISTS, MOVES, PACMAN, PINKY, SUE, UNKNOWN
+from .records import spanned
 from .rules import FORWARD, FULL, LINE
 from .sight import visible
 from .sighting import Sighting

@@ -15,8 +15,9 @@ from ..arena.tournament import OTHER_SIDE
 from ..controllers import ControllerLike, Side, find
 from ..controllers.turns import Seating
 from ..engine.desk import Desk
-from ..engine.jit import call_at, entry_point, layout, record_at
+from ..engine.jit import call_at, entry_point
 from ..engine.moves import GHOSTS, MOVES, PACMAN
+from ..engine.records import layout, record_at
 from ..engine.rules import GAME_TICKS, RulesField
 from ..engine.state import PLAYING, REAL, TICK_LIMIT
 from ..engine.streams import split_mix

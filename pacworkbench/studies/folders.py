@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import shutil
 import time
 from pathlib import Path
 from typing import Any
@@ -73,6 +74,7 @@ def claim(folder: Path, header: dict[str, Any]) -> None:
         lock = _HELD[folder][0]
     else:
         acquire(lock := lock_of(folder), folder)
+        _clear_drafts(folder)
     _HELD[folder] = lock, header
     earlier = read_record(folder / STARTED)
     if earlier.get("id") == header["id"]:
@@ -94,6 +96,12 @@ def claim(folder: Path, header: dict[str, Any]) -> None:
 def release(folder: Path, header: dict[str, Any]) -> None:
     if folder in _HELD and _HELD[folder][1] is header:
         _HELD.pop(folder)[0].release()
+
+
+def _clear_drafts(folder: Path) -> None:
+    """Those that a killed run left behind."""
+    for draft in [*folder.glob(".*.draft"), *folder.glob(f"{WORK}/.*.draft")]:
+        shutil.rmtree(draft) if draft.is_dir() else draft.unlink(missing_ok=True)
 
 
 def _set_aside(folder: Path) -> None:

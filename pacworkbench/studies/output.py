@@ -17,7 +17,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from ..arena.replay import Replay
-from ..controllers import Controller, RuleTable
+from ..controllers import Controller
 from ..display import figures
 from ..display.player import Player
 from ..display.tables import Table, flat, to_csv
@@ -114,9 +114,6 @@ class Output:
     def controller(self, name: str, controller: Controller) -> None:
         with self._drafts(name) as drafts:
             self._files["champions"][name] = champions.save(controller, drafts, name)
-
-    def rule_table(self, name: str, table: RuleTable) -> None:
-        self.controller(name, table)
 
     def finish(self) -> None:
         folders.claim(self.folder, self._header)
