@@ -1,5 +1,6 @@
 """Two controllers under some rules, ready to play many games on many threads."""
 
+import threading
 from collections.abc import Mapping
 from typing import Any
 
@@ -8,6 +9,7 @@ import numpy as np
 from .. import progress as meters
 from ..controllers import ControllerLike, Side, find
 from ..controllers.turns import Seating
+from ..engine.desk import Workspace
 from ..engine.records import span_of
 from ..engine.rules import Rules, RulesLike
 from ..errors import InputError
@@ -71,6 +73,7 @@ class _Table:
         self.players, self.rules, self.tape = (pairing.pacman, pairing.ghosts), pairing.rules, tape
         self.given = [np.atleast_2d(genes.get(p.behaviour.side, p.genes)) for p in self.players]
         self._ready: Any = None
+        self._workspaces: dict[int, Workspace] = {}
 
     def set_up(self) -> Any:
         if self._ready is None:
@@ -79,12 +82,19 @@ class _Table:
             self._ready = compiled_kernel(scale), seating, rows, self.tape or Tape.of(0, scale)
         return self._ready
 
+    def _workspace(self) -> Workspace:
+        """This thread's own."""
+        if (thread := threading.get_ident()) not in self._workspaces:
+            _, seating, rows, tape = self.set_up()
+            self._workspaces[thread] = workspace = seating.workspace()
+            workspace.desks["beliefs"] = span_of(tape.beliefs)
+            for player, genes in zip(self.players, rows, strict=True):
+                workspace.seat(player.behaviour.side)["gene_rows"] = span_of(genes)[0]
+        return self._workspaces[thread]
+
     def play(self, chunk: np.ndarray) -> np.ndarray:
-        kernel, seating, rows, tape = self.set_up()
-        workspace, stop = seating.workspace(), meters.scope.stop
-        workspace.desks["beliefs"] = span_of(tape.beliefs)
-        for player, genes in zip(self.players, rows, strict=True):
-            workspace.seat(player.behaviour.side)["gene_rows"] = span_of(genes)[0]
+        kernel, _, rows, tape = self.set_up()
+        workspace, stop = self._workspace(), meters.scope.stop
         try:
             flag = np.zeros(1, bool) if stop is None else stop
             kernel(workspace.desks, chunk, tape.frames, tape.deliveries, flag)

@@ -1,5 +1,6 @@
 """Compiling with Numba: helpers, cached entry points, and calls by address."""
 
+import functools
 import hashlib
 import sys
 import types as python_types
@@ -23,6 +24,7 @@ def compiled(function: F) -> F:
     return extending.register_jitable(**INLINED)(function)
 
 
+@functools.cache
 def address_of(entry: Any) -> int:
     """Where `call_at` finds an entry point."""
     (result,) = entry.overloads.values()

@@ -1,7 +1,7 @@
 """A maze as users handle it: built in, or read from a file."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import cache, cached_property, lru_cache
 from importlib import resources
 from os import PathLike
@@ -114,7 +114,8 @@ def built_in_mazes() -> tuple[Maze, ...]:
     return tuple(Maze((folder / f"{name}.maze").read_text("utf-8"), name) for name in MAZE_NAMES)
 
 
-def scale_of(mazes: Sequence[Maze]) -> int:
+@lru_cache(64)
+def scale_of(mazes: tuple[Maze, ...]) -> int:
     return max(scale_for(m.node_count, m.pill_count + m.power_pill_count) for m in mazes)
 
 

@@ -1,5 +1,6 @@
 """The state of a game, and of a match: a game with its players' minds and messages."""
 
+from functools import lru_cache
 from typing import Annotated, Any
 
 from .messages import Post
@@ -92,6 +93,7 @@ class Options:
 _ABSENT = (0, 0, NEVER, NEUTRAL, False)
 
 
+@lru_cache(64)
 def options_of(rules: Rules) -> tuple[Any, ...]:
     return (
         SIGHTS.index(rules.pacman_sight),

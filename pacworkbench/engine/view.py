@@ -396,10 +396,20 @@ class View:
         for number in range(GHOSTS):
             if not self._sees(game.ghosts[number].node):
                 send_to_lair(game.ghosts[number], maze, NEVER)
-        for pill in range(0 if self._sight == FULL else maze.pill_count + maze.power_pill_count):
-            if has_pill(game.pills, pill) and not self._sees(maze.pill_nodes[pill]):
-                flip_pill(game.pills, pill)
+        if self._sight != FULL:
+            self._keep_seen_pills(game.pills)
         return future.stamp
+
+    def _keep_seen_pills(self, pills: Any) -> None:
+        maze, node, in_lines = self.maze, self.node, self._sight in (LINE, FORWARD)
+        for word in range(len(pills) if in_lines else 0):
+            pills[word] &= maze.pills_in_line[node, word]
+        for rank in range(maze.pill_count + maze.power_pill_count):
+            pill = maze.line_pills_first[node, rank]
+            if in_lines and not has_pill(maze.pills_in_line[node], pill):
+                break
+            if has_pill(pills, pill) and not self._sees(maze.pill_nodes[pill]):
+                flip_pill(pills, pill)
 
     def _in_future(self, stamp: int) -> "View":
         """Its genes, memory, notepad and random stream are still this character's own."""
