@@ -38,7 +38,7 @@ if __name__ == "__main__":
                 repeats, *run("GridStudy", repeats)
             )
         )
-    local = run("OperatorsStudy", 20)[0]
+    local = run("OperatorsStudy", 12)[0]
     options = {
         "n_workers": 2,
         "threads_per_worker": 1,
@@ -46,8 +46,8 @@ if __name__ == "__main__":
         "dashboard_address": None,
     }
     with LocalCluster(**options) as cluster, Client(cluster):
-        remote = run("OperatorsStudy", 20, cluster.scheduler_address)[0]
+        remote = run("OperatorsStudy", 12, cluster.scheduler_address)[0]
     print(
-        f"fsm_operators, 20 repeats: {local:.1f} s on two threads, "
+        f"fsm_operators, 12 repeats: {local:.1f} s on two threads, "
         f"{remote:.1f} s on Dask ({remote / local - 1:+.0%})"
     )

@@ -5,6 +5,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import ExitStack
 from functools import cache, partial
 from itertools import islice
 from typing import Annotated, Any, TypeVar
@@ -21,6 +22,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 MAX_THREADS = 4096
 GPU = "cuda"  # in place of workers
+_PACKING = threading.Lock()  # cloudpickle has one register for all threads
 _AHEAD = 4  # tasks handed out for each thread
 
 
@@ -94,13 +96,11 @@ def _packed(value: Any) -> bytes:
     import cloudpickle
 
     modules = [sys.modules[name] for name in Description(value).modules if name in sys.modules]
-    for module in modules:
-        cloudpickle.register_pickle_by_value(module)
-    try:
-        return cloudpickle.dumps(value)
-    finally:
+    with _PACKING, ExitStack() as registered:
         for module in modules:
-            cloudpickle.unregister_pickle_by_value(module)
+            cloudpickle.register_pickle_by_value(module)
+            registered.callback(cloudpickle.unregister_pickle_by_value, module)
+        return cloudpickle.dumps(value)
 
 
 def _on_a_worker(package: str, work: bytes, task: bytes) -> Any:
