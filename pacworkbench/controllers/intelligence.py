@@ -49,16 +49,22 @@ def announce(view: View, move: int, talks: bool) -> None:
 
 
 @compiled
-def nearest_power_pill(view: View, node: int) -> int:
-    """Of those that this ghost believes to be still there; UNKNOWN if there are none."""
+def _nearest_not_gone(view: View, node: int) -> int:
+    """The nearest power pill that the notepad does not mark as gone; UNKNOWN if there is none."""
     nearest = UNKNOWN
-    for number in range(view.power_pill_count if view.power_pills_left else 0):
+    for number in range(view.power_pill_count):
         place = view.power_pill_node(number)
         if view.notepad[GONE, place] != view.level + 1 and (
             nearest == UNKNOWN or view.distance(node, place) < view.distance(node, nearest)
         ):
             nearest = place
     return nearest
+
+
+@compiled
+def nearest_power_pill(view: View, node: int) -> int:
+    """Of those that this ghost believes to be still there; UNKNOWN if there are none."""
+    return _nearest_not_gone(view, node) if view.power_pills_left else UNKNOWN
 
 
 @compiled
@@ -84,13 +90,7 @@ def _note_course(view: View, ghost: int, node: int, move: int, clock: int) -> No
 @compiled
 def _guess_which_power_pill(view: View) -> None:
     """Everyone knows that one was eaten. It was most likely the nearest to her last known place."""
-    eaten, her = UNKNOWN, view.memory[HER_NODE]
-    for number in range(view.power_pill_count):
-        place = view.power_pill_node(number)
-        if view.notepad[GONE, place] != view.level + 1 and (
-            eaten == UNKNOWN or view.distance(her, place) < view.distance(her, eaten)
-        ):
-            eaten = place
+    eaten = _nearest_not_gone(view, view.memory[HER_NODE])
     if eaten != UNKNOWN:
         view.notepad[GONE, eaten] = view.level + 1
         _note_her(view, eaten, NEUTRAL, view.clock)
