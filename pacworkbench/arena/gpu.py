@@ -11,7 +11,7 @@ import numpy as np
 
 from ..controllers import Controller
 from ..controllers.turns import device_turn, equip
-from ..engine.desk import SIDES, Workspace
+from ..engine.desk import Workspace
 from ..engine.maze import Maze, tables_of
 from ..engine.rules import Rules
 from ..errors import InputError
@@ -76,7 +76,7 @@ def play(
     desk["mazes"]["address"] = _address(_uploaded_mazes(rules.maze_set))
     for player, genes in zip(players, rows, strict=True):
         equip(workspace, player)
-        seat = desk["seats"][:, SIDES.index(player.behaviour.side)]
+        seat = workspace.seat(player.behaviour.side)
         kept += [_upload(genes), _upload(player.data)]
         seat["gene_rows"], seat["data"]["address"] = map(_address, kept[-2:])
     template = _upload(desk)
