@@ -13,7 +13,7 @@ from pacworkbench.engine.desk import SIDES, Workspace
 from pacworkbench.engine.jit import address_of, call_at, compiled
 from pacworkbench.engine.moves import NEUTRAL, PACMAN
 from pacworkbench.engine.records import span_of
-from pacworkbench.engine.state import NO_REASON, REAL
+from pacworkbench.engine.state import NO_QUESTION, NO_REASON, REAL
 from pacworkbench.engine.tables import pack_pills, unpack_pills
 from pacworkbench.engine.view import view_of
 
@@ -75,7 +75,7 @@ class Scene:
         pills = np.zeros_like(self.pills)
         pills[[self.maze["nodes"]["pill"][self.node(*place)] for place in places]] = True
         self.game["pills"] = pack_pills(pills, len(self.game["pills"]))
-        self.match["minds"]["nearest"]["level"] = -1
+        self.match["minds"]["nearest"]["question"] = NO_QUESTION
         self.game["pills_left"] = pills[: self.maze["pill_count"]].sum()
         self.game["power_pills_left"] = pills[self.maze["pill_count"] :].sum()
 
@@ -102,5 +102,7 @@ class Scene:
     def play_tick(self, pacman, ghosts):
         for controller in (find("pacman", pacman), find("ghosts", ghosts)):
             self._equip(controller.behaviour.side, controller.genes, controller.data)
-            _take_turn(address_of(compiled_turn(controller.behaviour, self.rules.scale)), self.desk)
+            _take_turn(
+                address_of(compiled_turn(controller.behaviour, self.rules.scale).code), self.desk
+            )
         _tick(self.desk)

@@ -45,7 +45,7 @@ def test_death_on_the_last_pill_still_starts_the_next_level(lives, ending):
     scene.tick(LEFT)
     game = scene.game
     assert (game["lives"], game["ending"], game["level"], game["maze"]) == (lives - 1, ending, 1, 1)
-    assert game["pacman"]["eaten"] and game["pill_eaten"]
+    assert game["eaten"][PACMAN] and game["pill_eaten"]
     assert game["pills_left"] == 240
     assert game["ghosts"]["lair_time"].tolist() == [35, 53, 71, 89]
 

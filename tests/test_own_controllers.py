@@ -5,10 +5,12 @@ import random
 import numpy as np
 import pandas as pd
 import pytest
+from generated import random_maze
 
 import pacworkbench as pw
 from pacworkbench import Move
 from pacworkbench.controllers import find
+from pacworkbench.controllers.user_code import CompiledCopy
 
 CAUTION = 20
 
@@ -108,7 +110,7 @@ def test_a_recursive_search_agrees_and_leaves_the_real_game_alone():
     same(*(pw.play(player, "po", 2, rules=rules) for player in (searcher, searcher.uncompiled())))
     replay = pw.record(searcher, "po", 3, rules=rules)
     moves = replay.states["pacman"]["last_move"]
-    died = replay.states["pacman"]["eaten"].argmax() or len(moves)
+    died = replay.states["eaten"][:, pw.PACMAN].argmax() or len(moves)
     again = pw.record(lambda view: int(moves[view.clock]), "po", 3, rules={"tick_limit": int(died)})
     assert again.to_frame().equals(replay.to_frame()[:died])
 
@@ -121,6 +123,61 @@ def test_built_in_controllers_run_on_the_same_view(side, name):
     own = getattr(pw, side)(built_in.choose, compiled=False, every_tick=built_in.every_tick)
     players = {"pacman": "po_pacman", "ghosts": "po_comm"}
     same(*(pw.play(**players | {side: player}, games=3) for player in (name, own)))
+
+
+def checks_nearest_pill(view):
+    """The view remembers its last answer, so she walks towards it, with some detours."""
+    power_pills, nearest = view.clock // 40 % 2 == 0, pw.UNKNOWN
+    for number in range(view.pill_count + view.power_pill_count * power_pills):
+        power = number - view.pill_count
+        node = view.pill_node(number) if power < 0 else view.power_pill_node(power)
+        if (
+            view.sees(node)
+            and view.sees_pill(node)
+            and (nearest == pw.UNKNOWN or view.distance_to(node) < view.distance_to(nearest))
+        ):
+            nearest = node
+    if view.nearest_pill(power_pills) != nearest:
+        raise ValueError("that is not the nearest")
+    return (
+        view.random_onward() if nearest == pw.UNKNOWN or view.chance(0.1) else view.towards(nearest)
+    )
+
+
+@pytest.mark.parametrize("sight", ["full", "line", "forward", "radius"])
+def test_the_nearest_pill_is_the_one_that_a_full_search_finds(sight):
+    rng, player = np.random.default_rng(2), pw.pacman(checks_nearest_pill)
+    for maze in ["a", "c", *(pw.Maze(random_maze(rng)) for _ in range(12))]:
+        for preset, limit in (("cig2017", 100), ("cig2017", 7), ("complutense", 100)):
+            rules = pw.Rules(
+                preset, mazes=maze, pacman_sight=sight, sight_limit=limit, tick_limit=900
+            )
+            assert pw.play(player, "random", 10, rules=rules).ticks.min() > 0
+
+
+def test_a_distance_too_long_for_a_byte():
+    view = pw.Scenario("\n".join(["#" * 83, f"#P{' ' * 80}#", "#" * 83])).view()
+    assert [view.distance_to(view.node + far) for far in (254, 255, 256, 320)] == [
+        254,
+        255,
+        256,
+        320,
+    ]
+
+
+def through_a_module(view):
+    return pw.controllers.teacher.teacher(view)
+
+
+def test_a_controller_gets_room_only_for_what_it_may_use():
+    def room(function):
+        copy = CompiledCopy(function)
+        return copy.may_use("notepad"), copy.may_use("imagine")
+
+    assert room(my_starter) == (False, False)
+    assert room(lambda view: np.argmax(view.notepad[0, :4])) == (True, False)
+    assert room(lambda view: my_starter(view.imagine())) == (False, True)
+    assert room(through_a_module) == (True, True)
 
 
 def test_editing_a_helper_or_a_value_takes_effect_at_once():

@@ -10,8 +10,7 @@ import numba
 import numpy as np
 
 from ..controllers import Controller
-from ..controllers.turns import device_turn, equip
-from ..engine.desk import Workspace
+from ..controllers.turns import device_turn, equip, workspace_for
 from ..engine.maze import Maze, tables_of
 from ..engine.rules import Rules
 from ..errors import InputError
@@ -57,9 +56,11 @@ def play(
     cuda = _cuda()
     from .gpu_kernel import exact_arithmetic, kernel_of
 
-    turns, needs = zip(*(device_turn(player.behaviour, rules) for player in players), strict=True)
-    kernel, (futures, notepads) = kernel_of(*turns, rules.scale), np.max(needs, axis=0).tolist()
-    workspace = Workspace(rules, 1, futures, bool(notepads))
+    turns = [device_turn(player.behaviour, rules) for player in players]
+    kernel, workspace = (
+        kernel_of(*(turn.code for turn in turns), rules.scale),
+        workspace_for(rules, turns),
+    )
     sizes = (workspace.notepads.nbytes, workspace.futures.nbytes)
     most = (
         _BLOCK

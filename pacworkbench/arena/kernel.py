@@ -107,17 +107,19 @@ def play_games(desks: Any, results: Any, frames: Any, deliveries: Any, stop: Any
     `frames` and `deliveries` are a tape, which records the game unless it is empty.
     """
     desk = desks[0]
-    game = desk.match.game
+    game, always = desk.match.game, desk.seats[THEIR_SEAT].every_tick or len(frames) > 0
     for result in results:
         if stop[0]:
             return
         begin_game(desk, result)
+        choice_next = True
         while game.ending == PLAYING:
             call_at(desk.seats[HER_SEAT].turn, desk)
-            call_at(desk.seats[THEIR_SEAT].turn, desk)
+            if choice_next or always:
+                call_at(desk.seats[THEIR_SEAT].turn, desk)
             if len(frames):
                 _record_choices(desk.match, frames, deliveries)
-            tick(desk, desk.match)
+            choice_next = tick(desk, desk.match)
             if len(frames):
                 copy_record(frames[game.clock - 1].game, game)
                 frames[game.clock - 1].beliefs = desk.belief_count

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from ..engine.moves import CHARACTERS, GHOSTS, MOVE_NAMES, NEUTRAL
+from ..engine.moves import CHARACTERS, GHOSTS, MOVE_NAMES, NEUTRAL, PACMAN
 from ..engine.records import layout
-from ..engine.state import Game
+from ..engine.state import Game, eaten
 from ..engine.tables import NODES, pack_pills, unpack_pills
 from ..errors import InputError
 
@@ -36,8 +36,8 @@ def columns_of(states: np.ndarray) -> dict[str, Any]:
         },
         **dict.fromkeys(_PILL_FIELDS),
         "last_reversal": states["last_reversal"],
-        "pacman_eaten": states["pacman"]["eaten"],
-        **{f"{name}_eaten": ghost["eaten"] for name, ghost in ghosts.items()},
+        "pacman_eaten": eaten(states)[:, PACMAN],
+        **{f"{name}_eaten": eaten(states)[:, number] for number, name in enumerate(ghosts)},
         "pill_eaten": states["pill_eaten"],
         "power_pill_eaten": states["power_pill_eaten"],
     }
@@ -117,7 +117,9 @@ def _check_paths(states: np.ndarray, mazes: np.ndarray) -> None:
     before, moves = pacman["node"][:-1], pacman["last_move"][1:]
     reached = mazes["nodes"]["neighbours"][states["maze"][1:], before, moves % NEUTRAL]
     walked = (
-        (np.diff(states["clock"]) == 1) & (np.diff(states["level"]) == 0) & ~pacman["eaten"][1:]
+        (np.diff(states["clock"]) == 1)
+        & (np.diff(states["level"]) == 0)
+        & ~eaten(states)[1:, PACMAN]
     )
     jumped = walked & (pacman["node"][1:] != np.where(moves == NEUTRAL, before, reached))
     _require(np.append(True, ~jumped), f"Pac-Man's move does not lead to her node; {_ANOTHER_MAZE}")

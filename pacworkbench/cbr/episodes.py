@@ -50,11 +50,11 @@ def _scan(states: Any, desks: Any, episodes: Any, separately: bool) -> int:
     mazes = spanned(desk.mazes)
     for index in range(len(states)):
         state, before = states[index], states[max(index - 1, 0)]
-        node, moved_on = state.pacman.node, state.pacman.eaten or state.level != before.level
+        node, moved_on = state.pacman.node, state.eaten[PACMAN] or state.level != before.level
         if is_open:
             episode = episodes[count - 1]
             episode.points += state.score - before.score
-            episode.died, is_open = state.pacman.eaten, not moved_on
+            episode.died, is_open = state.eaten[PACMAN], not moved_on
             if is_open and before.pacman.node == episode.cell != node:
                 episode.move = state.pacman.last_move
         if not is_cell(mazes[state.maze], node) or (is_open and episodes[count - 1].cell == node):

@@ -23,7 +23,7 @@ _CAUSES = {
     r"Invalid use of IntEnumClass|IntEnum class.* as a callable": "a move is just its number here",
     r"No type info available for .* as a callable": "this is a value; leave out the brackets",
     r"Cannot unify (\S+) and (\S+)": r"one value cannot be both \1 and \2",
-    r"(?s).*>>> (?!choose\()(\w+\([^\n]*\))": r"Numba has no \1",
+    r"(?s).*>>> (?!(?:choose|ask)\()(\w+\([^\n]*\))": r"Numba has no \1",
     r"(Unknown attribute|Cannot|Can't|Invalid|Use of|Unsupported).*?(?=\. |$)": r"\g<0>",
     r".*": r"\g<0>",
 }

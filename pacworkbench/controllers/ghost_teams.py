@@ -99,7 +99,7 @@ def should_flee(view: View, pacman: int) -> bool:
         # As in the framework, the search gives up at the first power pill out of sight.
         if pacman == UNKNOWN or not view.sees(node):
             return False
-        if view.sees_pill(node) and view.distance(node, pacman) < POWER_DISTANCE:
+        if view.distance(pacman, node) < POWER_DISTANCE and view.sees_pill(node):
             return True
     return False
 

@@ -2,6 +2,7 @@
 
 from ..engine.jit import compiled
 from ..engine.moves import GHOSTS, MOVES, UNKNOWN
+from ..engine.tables import FAR
 from ..engine.view import View
 from .controller import register
 
@@ -49,8 +50,8 @@ def po_pacman(view: View) -> int:
     if target == UNKNOWN:
         return view.random_onward()
     # The framework's slip: it looks for power pill i at ordinary pill i.
-    for number in range(min(view.power_pill_count, view.pill_count)):
-        if view.sees_pill(view.pill_node(number)):
+    for number in range(view.first_pill_in_range, min(view.power_pill_count, view.pill_count)):
+        if view.sees_pill_number(number):
             node = view.power_pill_node(number)
             if view.distance_to(node) < view.distance_to(target):
                 target = node
@@ -60,7 +61,7 @@ def po_pacman(view: View) -> int:
 @compiled
 def _flee_or_hunt(view: View) -> int:
     """Away from the first close hunter, else towards the nearest edible ghost, else UNKNOWN."""
-    prey = UNKNOWN
+    prey, nearest = UNKNOWN, FAR
     for number in range(GHOSTS):
         ghost = view.ghost(number)
         if not ghost.visible or ghost.lair_time > 0:
@@ -70,8 +71,8 @@ def _flee_or_hunt(view: View) -> int:
             if distance < DANGER_DISTANCE:
                 view.explain(FLEES)
                 return view.away_from(ghost.node)
-        elif prey == UNKNOWN or distance < view.distance_to(prey):
-            prey = ghost.node
+        elif distance < nearest:
+            prey, nearest = ghost.node, distance
     if prey == UNKNOWN:
         return UNKNOWN
     view.explain(HUNTS)

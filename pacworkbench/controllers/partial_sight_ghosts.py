@@ -27,6 +27,8 @@ def po(view: View) -> int:
 
 @register("ghosts", every_tick=True, reasons=REASONS)
 def po_comm(view: View) -> int:
+    if not (view.pacman.visible or len(view.inbox) or view.needs_move or view.level_clock <= 2):
+        return NEUTRAL  # the usual tick, in which forgetting can wait
     _track_pacman(view)
     if not view.needs_move:
         return NEUTRAL
@@ -43,9 +45,10 @@ def po_comm(view: View) -> int:
 
 @compiled
 def _track_pacman(view: View) -> None:
-    memory, now, pacman = view.memory, view.level_clock, view.pacman
+    memory, now = view.memory, view.level_clock
     if now <= 2 or now - memory[STAMP] >= MEMORY_TICKS:
         memory[NODE] = memory[STAMP] = UNKNOWN
+    pacman = view.pacman
     if pacman.visible:
         memory[NODE], memory[STAMP] = pacman.node, now
         view.send(PACMAN_SEEN, pacman.node, now)

@@ -8,7 +8,8 @@ import pandas as pd
 from pydantic import Field
 
 from ..engine.jit import compiled
-from ..engine.moves import GHOSTS, NEUTRAL, PACMAN, UNKNOWN
+from ..engine.moves import GHOSTS, PACMAN, UNKNOWN
+from ..engine.pill_search import is_nearing_pill
 from ..engine.view import View
 from ..errors import InputError, Integer, Number, Settings, each
 from ..ga.spaces import Reals
@@ -77,17 +78,18 @@ def _few_pills_near(view: View) -> bool:
 @compiled
 def _towards_nearest_pill(view: View) -> int:
     """Between pills equally near, the first direction clockwise from the top."""
-    maze, move, nearest = view.maze, NEUTRAL, 2**30
-    for rank in range(maze.pill_count + maze.power_pill_count):
-        if move != NEUTRAL and _pill_distance(view, rank) > nearest:
-            return move
+    one_way = is_nearing_pill(view, True) and not view.is_junction(view.node)
+    target = view.nearest_pill()
+    if target == UNKNOWN:
+        return view.legal_moves[0]
+    maze, move, nearest = view.maze, view.towards(target), view.distance_to(target)
+    for rank in range(0 if one_way else maze.pill_count + maze.power_pill_count):
+        if _pill_distance(view, rank) > nearest:
+            break
         pill = maze.pills_by_distance[view.node, rank]
         if view.sees_pill_number(pill):
-            move, nearest = (
-                min(move, view.towards(maze.pill_nodes[pill])),
-                _pill_distance(view, rank),
-            )
-    return view.legal_moves[0] if move == NEUTRAL else move
+            move = min(move, view.towards(maze.pill_nodes[pill]))
+    return move
 
 
 class _Genes(Settings):

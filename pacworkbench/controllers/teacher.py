@@ -2,7 +2,7 @@
 
 from ..engine.jit import compiled
 from ..engine.moves import DIRECTIONS, GHOSTS, NEUTRAL, UNKNOWN, contains, opposite
-from ..engine.tables import is_cell, next_cell
+from ..engine.tables import distance, is_cell, next_cell
 from ..engine.view import View
 from .controller import register
 
@@ -53,7 +53,7 @@ def _danger(view: View, node: int) -> int:
     for number in range(GHOSTS):
         ghost = view.ghost(number)
         if ghost.dangerous:
-            least = min(least, view.maze.distance[ghost.node, node])
+            least = min(least, distance(view.maze, ghost.node, node))
     return least
 
 
@@ -90,7 +90,7 @@ def _plan(view: View, target: int) -> bool:
     while waiting and not pad[COST, target]:
         best, least = 0, 2**30
         for place in range(waiting):
-            estimate = pad[COST, pad[OPEN, place]] + maze.distance[target, pad[OPEN, place]]
+            estimate = pad[COST, pad[OPEN, place]] + distance(maze, target, pad[OPEN, place])
             if estimate <= least:
                 best, least = place, estimate
         node, waiting = pad[OPEN, best], waiting - 1

@@ -1,9 +1,9 @@
 """A side's turn: compiled code that asks its controller and writes down the requests."""
 
 import dataclasses
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numba
 import numpy as np
@@ -11,14 +11,14 @@ from numba import extending, types
 
 from ..engine.desk import Desk, Workspace
 from ..engine.jit import address_of, call_python, compiled, entry_point
-from ..engine.moves import BLINKY, CHARACTERS, GHOSTS, NEUTRAL, PACMAN, nth
+from ..engine.moves import BLINKY, CHARACTERS, GHOSTS, INKY, NEUTRAL, PACMAN, PINKY, SUE, nth
 from ..engine.records import as_record, numba_type, span_of, spanned
 from ..engine.rules import SIGHTS, Rules
 from ..engine.state import NO_REASON, REAL
-from ..engine.tables import CHOOSES
+from ..engine.tick import needs_move
 from ..engine.view import ANY_SIGHT, View, valid, view_of, with_mind
 from ..errors import InputError
-from ..fingerprint import Description, fingerprint
+from ..fingerprint import fingerprint
 from . import user_code
 from .compile_errors import summary
 from .controller import SIDE_NAMES, Behaviour, Choice, Controller
@@ -28,43 +28,60 @@ _OWN_TURNS: dict[Any, Any] = {}
 _DEVICE_TURNS: dict[Any, Any] = {}
 
 
+class Turn(NamedTuple):
+    """A side's compiled turn, and the room that it needs at a desk."""
+
+    code: Any
+    futures: int
+    notepad: bool
+
+
 def turn_of(
     side: str, choose: Choice, shared_stream: bool, every_tick: bool, sight: int
 ) -> Callable[..., None]:
+    @compiled
+    def ask(desk: Desk, who: int) -> None:
+        mind, stream_of = desk.match.minds[who], BLINKY if shared_stream else who
+        mind.reason, desk.asked = NO_REASON, who
+        mind.request = choose(view_of(desk, desk.match, REAL, who, stream_of, sight))
+
     def pacman_turn(desk: Desk) -> None:
-        mind = desk.match.minds[PACMAN]
-        mind.reason, desk.asked = NO_REASON, PACMAN
-        mind.request = choose(view_of(desk, desk.match, REAL, PACMAN, PACMAN, sight))
+        ask(desk, PACMAN)
 
     def all_ghosts_turn(desk: Desk) -> None:
         for ghost in range(GHOSTS):
-            mind, stream_of = desk.match.minds[ghost], BLINKY if shared_stream else ghost
-            mind.reason, desk.asked = NO_REASON, ghost
-            mind.request = choose(view_of(desk, desk.match, REAL, ghost, stream_of, sight))
+            ask(desk, ghost)
+
+    def unrolled_ghosts_turn(desk: Desk) -> None:
+        ask(desk, BLINKY)
+        ask(desk, PINKY)
+        ask(desk, INKY)
+        ask(desk, SUE)
 
     def choosing_ghosts_turn(desk: Desk) -> None:
         waiting = _clear_and_find_choosers(desk)
         while waiting:
-            desk.asked = ghost = nth(waiting, 0) & 3
-            view = view_of(desk, desk.match, REAL, ghost, BLINKY if shared_stream else ghost, sight)
-            if view.needs_move:  # an edible one may be resting
-                desk.match.minds[ghost].request = choose(view)
+            ghost, game = nth(waiting, 0) & 3, desk.match.game
+            if needs_move(game.ghosts[ghost], spanned(desk.mazes)[game.maze]):  # or it rests
+                ask(desk, ghost)
             waiting &= waiting - 1
 
-    return (
-        pacman_turn if side == "pacman" else all_ghosts_turn if every_tick else choosing_ghosts_turn
-    )
+    if side == "pacman":
+        return pacman_turn
+    if not every_tick:
+        return choosing_ghosts_turn
+    return all_ghosts_turn if sight == ANY_SIGHT else unrolled_ghosts_turn
 
 
 @compiled
 def _clear_and_find_choosers(desk: Desk) -> int:
     """The ghosts with a choice ahead, as bits."""
     match, choosers = desk.match, 0
-    courses = spanned(desk.mazes)[match.game.maze].courses
+    maze = spanned(desk.mazes)[match.game.maze]
     for ghost in range(GHOSTS):
         match.minds[ghost].reason, match.minds[ghost].request = NO_REASON, NEUTRAL
         body = match.game.ghosts[ghost]
-        choosers |= courses[body.node, body.last_move].kind // CHOOSES << ghost
+        choosers |= (maze.choices[body.node] >> body.last_move & 1) << ghost
     return choosers
 
 
@@ -126,19 +143,25 @@ def _as_it_is_now(behaviour: Behaviour) -> Any:
     return fingerprint(behaviour.choose), dataclasses.replace(behaviour, choose=in_python)
 
 
-def _own_turn(behaviour: Behaviour, scale: int, sight: int) -> Any:
+def _room(behaviour: Behaviour, copy: user_code.CompiledCopy) -> tuple[int, bool]:
+    """Only what a user's code names, since notepads are cleared for every game."""
+    return behaviour.futures * copy.may_use("imagine"), copy.may_use("notepad")
+
+
+def _own_turn(behaviour: Behaviour, scale: int, sight: int) -> Turn:
     function: Any = behaviour.choose
     if (key := (_as_it_is_now(behaviour), scale, sight)) in _OWN_TURNS:
         return _OWN_TURNS[key]
     copy = user_code.CompiledCopy(function)
     choose = _own_choice(behaviour, copy.function)
     try:
-        _OWN_TURNS[key] = _compile(behaviour, choose, "", scale, "", sight)
+        code = _compile(behaviour, choose, "", scale, "", sight)
     except Exception as error:  # Numba has no one class for what it cannot compile
         raise InputError(
             f"{function.__name__} will not compile: {summary(error, copy.codes)}. To run it as "
             f"ordinary Python, use @pw.{behaviour.side}(compiled=False)"
         ) from error
+    _OWN_TURNS[key] = Turn(code, *_room(behaviour, copy))
     return _OWN_TURNS[key]
 
 
@@ -148,31 +171,36 @@ def _known_sight(behaviour: Behaviour, sight: str) -> int:
     return SIGHTS.index(sight) if quick and sight in ("full", "line") else ANY_SIGHT
 
 
-def compiled_turn(behaviour: Behaviour, scale: int, sight: str = "") -> Any:
+def compiled_turn(behaviour: Behaviour, scale: int, sight: str = "") -> Turn:
     if not behaviour.compiled:
         asking = {name: getattr(behaviour, name) for name in ("shared_stream", "every_tick")}
-        return _built_in_turn(Behaviour(behaviour.side, in_python, **asking), scale, ANY_SIGHT)
-    return (_own_turn if behaviour.own else _built_in_turn)(
-        behaviour, scale, _known_sight(behaviour, sight)
-    )
+        code = _built_in_turn(Behaviour(behaviour.side, in_python, **asking), scale, ANY_SIGHT)
+    elif behaviour.own:
+        return _own_turn(behaviour, scale, _known_sight(behaviour, sight))
+    else:
+        code = _built_in_turn(behaviour, scale, _known_sight(behaviour, sight))
+    return Turn(code, behaviour.futures, behaviour.notepad)
 
 
-def device_turn(behaviour: Behaviour, rules: Rules) -> tuple[Any, tuple[int, bool]]:
-    """A turn for a GPU kernel to inline, and whether it needs imagined games and notepads."""
+def device_turn(behaviour: Behaviour, rules: Rules) -> Turn:
+    """A turn for a GPU kernel to inline."""
     if not behaviour.compiled:
         raise InputError("device: an uncompiled controller cannot run on a GPU")
     sight = _known_sight(behaviour, rules.sight_of(behaviour.side))
     if (key := (_as_it_is_now(behaviour), sight)) not in _DEVICE_TURNS:
         choose: Any = behaviour.choose
-        needs = (behaviour.futures, behaviour.notepad)
-        if behaviour.own:  # room for every thread is costly, so it gets only what its code names
-            code = repr(Description(choose).parts)
-            if not any(f"pacworkbench.{ours}" in code for ours in ("controllers", "cbr")):
-                needs = (behaviour.futures * ("'imagine'" in code), "'notepad'" in code)
-            choose = _own_choice(behaviour, user_code.CompiledCopy(choose, compiled).function)
+        room = (behaviour.futures, behaviour.notepad)
+        if behaviour.own:
+            copy = user_code.CompiledCopy(choose, compiled)
+            choose, room = _own_choice(behaviour, copy.function), _room(behaviour, copy)
         turn = turn_of(behaviour.side, choose, behaviour.shared_stream, behaviour.every_tick, sight)
-        _DEVICE_TURNS[key] = compiled(turn), needs
+        _DEVICE_TURNS[key] = Turn(compiled(turn), *room)
     return _DEVICE_TURNS[key]
+
+
+def workspace_for(rules: Rules, turns: Sequence[Turn], count: int = 1) -> Workspace:
+    futures = max((turn.futures for turn in turns), default=0)
+    return Workspace(rules, count, futures, any(turn.notepad for turn in turns))
 
 
 def equip(workspace: Workspace, controller: Controller) -> None:
@@ -195,13 +223,11 @@ class Seating:
         self._turns = [compiled_turn(b, rules.scale, rules.sight_of(b.side)) for b in behaviours]
 
     def workspace(self, count: int = 1) -> Workspace:
-        behaviours = [controller.behaviour for controller in self.controllers]
-        futures = max((behaviour.futures for behaviour in behaviours), default=0)
-        workspace = Workspace(self.rules, count, futures, any(b.notepad for b in behaviours))
+        workspace = workspace_for(self.rules, self._turns, count)
         for controller, turn in zip(self.controllers, self._turns, strict=True):
             behaviour, seat = controller.behaviour, workspace.seat(controller.behaviour.side)
             equip(workspace, controller)
-            seat["turn"] = address_of(turn)
+            seat["turn"], seat["every_tick"] = address_of(turn.code), behaviour.every_tick
             if not behaviour.compiled:
                 workspace.kept.append(asker(workspace, behaviour))
                 seat["callback"] = id(workspace.kept[-1])

@@ -4,6 +4,7 @@ import dis
 import inspect
 import itertools
 from collections.abc import Callable
+from enum import EnumType
 from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
 
@@ -30,6 +31,16 @@ def _own_function(value: Any, caller: FunctionType) -> FunctionType | None:
     return value if beside or not is_library(value.__code__.co_filename) else None
 
 
+def _may_take_a_view(value: Any, caller: FunctionType, within: tuple[Any, ...] = ()) -> bool:
+    """Whether it is or holds a function or class, other than NumPy's, that `caller` could call."""
+    if isinstance(value, tuple):
+        return any(_may_take_a_view(part, caller, within) for part in value)
+    if isinstance(value, ModuleType):
+        reached = () if value is np or value in within else tuple(members(value, caller).values())
+        return _may_take_a_view(reached, caller, (*within, value))
+    return isinstance(undecorated(value), FunctionType | type) and not isinstance(value, EnumType)
+
+
 def _with_own_genes(function: Any, controller: Any, compile: Callable[[Any], Any]) -> Any:
     controller.check_callable()
     if controller.behaviour.genes_type is None:
@@ -50,6 +61,7 @@ class CompiledCopy:
         self._compile = compile
         self._copies: dict[FunctionType, Any] = {}
         self._under_way: list[FunctionType] = []
+        self._borrows = False  # it calls code that is not among the copies
         self.function = self._copy(function)
 
     def _copy(self, function: FunctionType) -> Any:
@@ -83,6 +95,8 @@ class CompiledCopy:
         if is_own_module(value):
             used, value = members(value, caller), ModuleType(value.__name__)
             vars(value).update({n: self._compiled(m, caller) for n, m in used.items()})
+        else:
+            self._borrows |= _may_take_a_view(value, caller)
         return value.copy() if isinstance(value, np.ndarray) else value
 
     def _check(self, name: str, value: Any, caller: FunctionType) -> None:
@@ -98,6 +112,11 @@ class CompiledCopy:
                     f"{where} draws from an unseeded generator; use view.random(), "
                     "view.chance(p) or view.below(n), so that a seed fixes the game"
                 )
+
+    def may_use(self, member: str) -> bool:
+        """Whether it may ask a view for this."""
+        named = (member in code.co_names + code.co_consts for code in self.codes)
+        return self._borrows or any(named)
 
     @property
     def codes(self) -> list[CodeType]:

@@ -15,6 +15,7 @@ from ..engine.fruit import fruit_nodes
 from ..engine.maze import tables_of
 from ..engine.moves import CHARACTERS, GHOSTS, MOVES, PACMAN
 from ..engine.sight import visible_nodes
+from ..engine.state import eaten
 from .board import DARK, FAINT, GHOST_OUTLINE, RADIUS, board, bodies, looks
 
 if TYPE_CHECKING:
@@ -95,9 +96,9 @@ def _game(replay: "Replay", store: Any) -> dict[str, Any]:
         "explanations": replay.explanations,
         "comparisons": replay.comparisons,
         "events": {
-            "death": ticks[states["pacman"]["eaten"]],
+            "death": ticks[eaten(states)[:, PACMAN]],
             "power": ticks[states["power_pill_eaten"]],
-            "ghost": ticks[states["ghosts"]["eaten"].any(axis=1)],
+            "ghost": ticks[eaten(states)[:, :GHOSTS].any(axis=1)],
         },
         "arrays": arrays,
     }

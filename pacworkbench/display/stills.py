@@ -20,6 +20,7 @@ from PIL import Image
 
 from ..engine.maze import Maze, MazeLike, tables_of
 from ..engine.moves import GHOSTS, LEFT, LEVEL, PACMAN, STEPS, UPRIGHT
+from ..engine.state import eaten
 from ..engine.tables import TILE, unpack_pills
 from ..errors import InputError, each, unknown
 from .board import DARK, FAINT, GHOST_OUTLINE, LIGHT, RADIUS, board, bodies, looks
@@ -240,7 +241,7 @@ def tile_counts(
     for games, replay in enumerate(each(replays), 1):  # noqa: B007
         states = replay.states
         if what == "deaths":  # a death puts her back at the start, so look one tick earlier
-            states = states[:-1][states["pacman"]["eaten"][1:]]
+            states = states[:-1][eaten(states)[1:, PACMAN]]
         visited = states["pacman"]["node"][
             np.array([m == maze for m in replay.mazes])[states["maze"]]
         ]

@@ -30,6 +30,7 @@ class Seat:
     """One side's controller."""
 
     turn: Annotated[int, "i8"]  # the address of its compiled turn
+    every_tick: Annotated[bool, "?"]  # or only when a ghost may need a move
     callback: Annotated[int, "i8"]  # the id of the function that asks an uncompiled one
     genes: Annotated[Any, Span("f8")]
     gene_rows: Annotated[int, "i8"]  # the address of a population's, of which each game takes one

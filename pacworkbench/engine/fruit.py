@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from .jit import compiled
+from .jit import compiled, seldom
 from .moves import NEUTRAL, count, nth, onward
 from .state import Game
 from .streams import below
-from .tables import MazeTables
+from .tables import MazeTables, distance
 
 FRUIT_POINTS = 750  # times the level, counted from 1
 FRUIT_TICKS = 375  # 15 seconds
@@ -16,6 +16,7 @@ FRUIT_AFTER_PILLS = 70
 @compiled
 def update_fruit(game: Game, maze: MazeTables, reach: int) -> None:
     """It moves like an edible ghost with no request. She eats it within `reach` steps."""
+    seldom()
     fruit = game.fruit
     if game.fruit_time == 0:
         if not game.fruit_came and maze.pill_count - game.pills_left >= FRUIT_AFTER_PILLS:
@@ -27,7 +28,7 @@ def update_fruit(game: Game, maze: MazeTables, reach: int) -> None:
         legal = onward(maze.nodes[fruit.node].exits, fruit.last_move)
         fruit.last_move = nth(legal, below(game.stream, count(legal)))
         fruit.node = maze.nodes[fruit.node].neighbours[fruit.last_move]
-    if maze.distance[game.pacman.node, fruit.node] <= reach:
+    if distance(maze, game.pacman.node, fruit.node) <= reach:
         game.score += FRUIT_POINTS * (game.level + 1)
         game.fruit_time = 0
 

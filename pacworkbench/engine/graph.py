@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from .moves import GHOSTS
 from .tables import MAX_NODES, MAX_PILLS
@@ -36,6 +37,12 @@ class Graph(NamedTuple):
         """One for each ghost. With fewer marks they are shared."""
         marks = list(self.ghost_marks.values()) or [self.pacman_start]
         return [self.ghost_marks.get(ghost, marks[ghost % len(marks)]) for ghost in range(GHOSTS)]
+
+
+def edges(neighbours: np.ndarray) -> csr_array:
+    is_open = neighbours != np.arange(len(neighbours))[:, None]
+    ends = (is_open.nonzero()[0].astype("i4"), neighbours[is_open].astype("i4"))
+    return csr_array((np.ones(is_open.sum(), bool), ends), shape=(len(neighbours),) * 2)
 
 
 def check_size(nodes: int, pills: int) -> None:

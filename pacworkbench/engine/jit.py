@@ -24,6 +24,17 @@ def compiled(function: F) -> F:
     return extending.register_jitable(**INLINED)(function)
 
 
+@extending.intrinsic
+def seldom(typing_context: Any) -> Any:
+    """Call as `seldom()` in a function that few ticks need, to keep it out of their way."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        builder.function.attributes.discard("alwaysinline")
+        builder.function.attributes.update(("noinline", "cold"))
+
+    return types.void(), generate
+
+
 @functools.cache
 def address_of(entry: Any) -> int:
     """Where `call_at` finds an entry point."""

@@ -14,7 +14,8 @@ from ..errors import InputError, unknown
 from .graph import Fault, Graph
 from .node_files import is_node_file, read_node_file
 from .records import layout
-from .tables import MazeTables, fill_tables, scale_for
+from .tables import CACHE_LINE, MazeTables, scale_for
+from .tabulation import fill_tables
 from .tile_maps import read_tile_map
 
 if TYPE_CHECKING:
@@ -121,8 +122,10 @@ def scale_of(mazes: tuple[Maze, ...]) -> int:
 
 @lru_cache(8)
 def tables_of(mazes: tuple[Maze, ...]) -> Any:
-    """An array of `MazeTables` records."""
-    tables = np.zeros(len(mazes), layout(MazeTables, scale_of(mazes)))
+    """An array of `MazeTables` records, each of which starts a line of the cache."""
+    kind = layout(MazeTables, scale_of(mazes))
+    room = np.zeros(len(mazes) * kind.itemsize + CACHE_LINE, "u1")
+    tables = np.frombuffer(room.data, kind, len(mazes), -room.ctypes.data % CACHE_LINE)
     for record, maze in zip(tables, mazes, strict=True):
         fill_tables(record, maze.graph, maze.id)
     return tables

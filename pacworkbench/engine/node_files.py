@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csgraph
 
-from .graph import Fault, Graph, check_size, standard_house
+from .graph import Fault, Graph, check_size, edges, standard_house
 from .moves import DIRECTIONS, MOVE_NAMES, STEPS, opposite
-from .tables import TILE, edges
+from .tables import TILE
 
 _NUMBER = re.compile(r"-?\d{1,9}", re.ASCII)
 _ROW = 9  # index, x, y, four neighbours, pill, power pill

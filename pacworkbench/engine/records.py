@@ -16,9 +16,10 @@ class Scaled:
     """A length in a record that grows with the scale of its mazes."""
 
     length: int
+    power: int = 1
 
     def at(self, scale: int) -> int:
-        return self.length * scale
+        return self.length * scale**self.power
 
 
 @dataclasses.dataclass(frozen=True)
@@ -47,9 +48,9 @@ def layout(kind: Any, scale: int = 1) -> np.dtype:
         return np.dtype([("address", "i8"), (length, "i8")], align=True)
     if isinstance(kind, type):
         hints = inspect.get_annotations(kind).items()
-        return np.dtype(
-            [(name, layout(get_args(hint)[1], scale)) for name, hint in hints], align=True
-        )
+        fields = [(name, layout(get_args(hint)[1], scale)) for name, hint in hints]
+        spare = -np.dtype(fields, align=True).itemsize % getattr(kind, "SIZE_MULTIPLE", 1)
+        return np.dtype(fields + [("padding", np.dtype(("u1", spare)))] * (spare > 0), align=True)
     return np.dtype(kind)
 
 

@@ -11,7 +11,7 @@ from .moves import DOWN, LEFT, RIGHT, UP
 from .records import layout, numba_type
 from .rules import FULL, LINE, RADIUS, SIGHTS
 from .state import Character
-from .tables import MazeTables, manhattan
+from .tables import MazeTables, distance, manhattan
 
 
 @compiled
@@ -20,14 +20,12 @@ def visible(maze: MazeTables, sight: int, limit: int, viewer: Character, node: i
         return True
     if sight == RADIUS:
         return manhattan(maze, viewer.node, node) <= limit
-    if not maze.lines[node] & maze.lines[viewer.node]:
+    if not maze.lines[viewer.node] & maze.lines[node]:
         return False
-    dx = maze.nodes[node].x - maze.nodes[viewer.node].x
-    dy = maze.nodes[node].y - maze.nodes[viewer.node].y
-    if dx * dy != 0:
-        return False
+    here, there = maze.nodes[viewer.node], maze.nodes[node]
+    dx, dy = there.x - here.x, there.y - here.y
     span = abs(dx + dy)
-    if (span != maze.distance[viewer.node, node]) | (span > limit):
+    if dx * dy != 0 or span > limit or span != distance(maze, viewer.node, node):
         return False
     if sight == LINE or span == 0:
         return True

@@ -3,6 +3,8 @@
 from functools import lru_cache
 from typing import Annotated, Any
 
+import numpy as np
+
 from .messages import Post
 from .moves import CHARACTERS, GHOSTS, NEUTRAL
 from .rules import GAME_TICKS, MAX_MAZES, SIGHTS, Rules
@@ -12,17 +14,16 @@ from .tables import PILL_WORDS
 MEMORY = 16  # numbers that a character can remember
 NEVER = 255  # a lair time that does not run down
 REAL = 0
-NO_REASON = -1
+NO_REASON = NO_QUESTION = -1
 ENDINGS = ("playing", "caught", "time_up", "tick_limit")
 PLAYING, CAUGHT, TIME_UP, TICK_LIMIT = range(len(ENDINGS))
 
 
 class Character:
-    node: Annotated[int, "u2"]
+    node: Annotated[int, "u4"]  # processors load 32 bits sooner after a store than 16
     edible_time: Annotated[int, "u1"]
     lair_time: Annotated[int, "u1"]
     last_move: Annotated[int, "u1"]
-    eaten: Annotated[bool, "?"]  # in the last tick
 
 
 class Game:
@@ -30,7 +31,9 @@ class Game:
     pills: Annotated[Any, ("i8", PILL_WORDS)]  # the set still there, power pills included
     pacman: Annotated[Character, Character]
     ghosts: Annotated[Any, (Character, GHOSTS)]
-    pill_eaten: Annotated[bool, "?"]  # in the last tick
+    # The last tick's events.
+    eaten: Annotated[Any, ("u1", len(CHARACTERS))]  # 0 or 1: Numba has no such array of booleans
+    pill_eaten: Annotated[bool, "?"]
     power_pill_eaten: Annotated[bool, "?"]
     score: Annotated[int, "i4"]
     clock: Annotated[int, "i4"]
@@ -53,13 +56,17 @@ class Game:
     ghosts_eaten: Annotated[int, "i4"]
 
 
-class Nearest:
-    """The last answer of `View.nearest_pill` under full sight, which often still holds."""
+def eaten(states: np.ndarray) -> np.ndarray:
+    """[tick, character]: whether that one was eaten. It shares the memory of `states`."""
+    return states["eaten"].view(bool)
 
-    level: Annotated[int, "i2"]  # -1 if there is none
-    pill: Annotated[int, "u2"]
-    node: Annotated[int, "u2"]  # asked from
-    distance: Annotated[int, "i2"]
+
+class Nearest:
+    """The last answer of `nearest_pill`, which holds while the asker walks towards it."""
+
+    question: Annotated[int, "i4"]  # the level, sight and kinds of pill; or NO_QUESTION
+    node: Annotated[int, "u4"]  # asked from
+    pill: Annotated[int, "u4"]
 
 
 class Mind:
@@ -67,7 +74,7 @@ class Mind:
 
     stream: Annotated[Stream, Stream]
     memory: Annotated[Any, ("i8", MEMORY)]
-    request: Annotated[int, "u1"]
+    request: Annotated[int, "u4"]
     reason: Annotated[int, "i4"]  # why, as a number that the controller can explain
     nearest: Annotated[Nearest, Nearest]
 
@@ -81,7 +88,7 @@ class Options:
     tick_limit: Annotated[int, "i4"]
     level_limit: Annotated[int, "i4"]
     fruit: Annotated[bool, "?"]
-    random_reversals: Annotated[bool, "?"]
+    reversal_draws: Annotated[int, "u1"]  # in every tick: a double takes two
     random_start: Annotated[bool, "?"]
     pacman_reverses: Annotated[bool, "?"]
     staged: Annotated[bool, "?"]
@@ -90,7 +97,7 @@ class Options:
     mazes: Annotated[Any, ("u1", MAX_MAZES)]
 
 
-_ABSENT = (0, 0, NEVER, NEUTRAL, False)
+_ABSENT = (0, 0, NEVER, NEUTRAL)
 
 
 @lru_cache(64)
@@ -102,12 +109,12 @@ def options_of(rules: Rules) -> tuple[Any, ...]:
         min(rules.tick_limit or GAME_TICKS, GAME_TICKS),
         rules.level_limit or GAME_TICKS,
         rules.fruit,
-        rules.random_reversals,
+        2 * rules.random_reversals,
         rules.random_start,
         rules.pacman_reverses,
         bool(rules.opening),
         [
-            (0, stance.edible_time, 0, stance.last_move, False) if stance else _ABSENT
+            (0, stance.edible_time, 0, stance.last_move) if stance else _ABSENT
             for stance in rules.opening or [None] * len(CHARACTERS)
         ],
         len(rules.mazes),

@@ -37,12 +37,13 @@ def next_float(stream: Stream) -> float:
 
 
 @compiled
-def double_below(stream: Stream, limit: float) -> bool:
-    """Whether Java's next double, which takes two draws, is below `limit`."""
+def next_double_is_below(stream: Stream, limit: float) -> bool:
+    """Whether Java's next double is below `limit`. It is for the caller to skip its two draws."""
     first = int(stream.state) * _MULTIPLIER + _INCREMENT & _MASK
-    stream.state = int(stream.state) * _MULTIPLIERS[2] + _INCREMENTS[2] & _MASK
     high = first >> 22
-    return high <= int(limit * 2**26) and (high * 2**27 + (stream.state >> 21)) / 2**53 < limit
+    if high > int(limit * 2**26):
+        return False
+    return (high * 2**27 + ((first * _MULTIPLIER + _INCREMENT & _MASK) >> 21)) / 2**53 < limit
 
 
 @compiled

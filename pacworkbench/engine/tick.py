@@ -6,7 +6,7 @@ import numpy as np
 
 from .desk import Desk
 from .fruit import update_fruit
-from .jit import compiled
+from .jit import compiled, seldom
 from .messages import clear_post, expire
 from .moves import GHOSTS, LEFT, NEUTRAL, PACMAN, contains, count, nth, onward, opposite
 from .records import spanned
@@ -15,6 +15,7 @@ from .state import (
     CAUGHT,
     MEMORY,
     NEVER,
+    NO_QUESTION,
     PLAYING,
     TICK_LIMIT,
     TIME_UP,
@@ -23,8 +24,17 @@ from .state import (
     Match,
     Options,
 )
-from .streams import below, double_below, seed_stream, skip, split_mix
-from .tables import CHOOSES, NO_PILL, TURNS, MazeTables, flip_pill, has_pill
+from .streams import below, next_double_is_below, seed_stream, skip, split_mix
+from .tables import (
+    CHOICE_NEXT,
+    DECIDING_DRAW,
+    IDLE_DRAW,
+    RESTING,
+    MazeTables,
+    distance,
+    flip_pill,
+    short_distance,
+)
 
 LIVES = 3
 PILL_POINTS, POWER_PILL_POINTS, GHOST_POINTS, LIFE_POINTS = 10, 50, 200, 800
@@ -38,6 +48,10 @@ _SHRINK = float(np.float32(0.9)) ** np.arange(6)
 EDIBLE_TIMES = (200 * _SHRINK).astype(int)
 LAIR_TIMES = np.outer(_SHRINK, (40, 60, 80, 100)).astype(int)
 EATEN_LAIR_TIMES = (40 * _SHRINK).astype(int)
+
+# By edible time: an edible ghost rests on every other tick.
+_RESTS = np.array([RESTING * (time > 0 and time % 2 == 0) for time in range(256)], "u1")
+_EACH = 0o1111  # times a flag: that flag in every ghost's octal digit
 
 
 @compiled
@@ -66,44 +80,40 @@ def start(desk: Desk, seed: int) -> None:
 def seed_streams(match: Match, seed: int) -> None:
     seed_stream(match.game.stream, seed)
     for who in range(len(match.minds)):
-        match.minds[who].nearest.level = -1
+        match.minds[who].nearest.question = NO_QUESTION
         seed_stream(match.minds[who].stream, split_mix(seed, 0 if who == PACMAN else who + 1))
 
 
 @compiled
-def tick(desk: Desk, match: Match) -> None:
-    """Advance a match, real or imagined, on the requests in its players' minds."""
+def tick(desk: Desk, match: Match) -> bool:
+    """Advance a match, real or imagined, on the requests in its players' minds.
+
+    Returns False if no ghost can need a move for the next tick.
+    """
     game, options, mazes = match.game, desk.options, spanned(desk.mazes)
     maze = mazes[game.maze]
     expire(match.post, game.clock)
     _clear_events(game)
     _move_pacman(game.pacman, maze, options, match.minds[PACMAN].request)
     _eat(game, maze)
-    if not _reverse_ghosts(game, maze, options):
-        _move_ghosts(match, maze)
+    choice_next = _move_ghosts(match, maze, options)
+    for number in range(GHOSTS):
+        match.minds[number].request = NEUTRAL
     if options.fruit:
         update_fruit(game, maze, MEETING_DISTANCE)
-    # Most ticks have no meeting and no timer running, so one test for each comes first.
-    patches, timers = np.uint64(0), 0
-    for number in range(GHOSTS):
-        ghost = game.ghosts[number]
-        patches |= maze.patches[ghost.node]
-        timers |= ghost.edible_time | ghost.lair_time
-    near = patches & maze.patches[game.pacman.node] != 0
-    if near | (timers != 0):
-        if not (near and _meet(game, maze, options)):
-            for number in range(GHOSTS):
-                game.ghosts[number].edible_time -= game.ghosts[number].edible_time > 0
-        _leave_lair(game, maze)
+    if _any_meeting(game, maze):
+        _meet(game, maze, options)
+        choice_next = True
+    choice_next |= _count_down(game, maze)
     if game.score >= EXTRA_LIFE_SCORE and not game.extra_life_given:
         game.extra_life_given = True
         game.lives += 1
-    _advance_clocks(game, mazes, options)
+    return _advance_clocks(game, mazes, options) | choice_next
 
 
 @compiled
 def needs_move(ghost: Character, maze: MazeTables) -> bool:
-    return maze.courses[ghost.node, ghost.last_move].kind == CHOOSES and _steps_now(ghost)
+    return contains(maze.choices[ghost.node], ghost.last_move) and not _RESTS[ghost.edible_time]
 
 
 @compiled
@@ -114,13 +124,14 @@ def send_to_lair(ghost: Character, maze: MazeTables, time: int) -> None:
 
 @compiled
 def _clear_events(game: Game) -> None:
-    game.pill_eaten = game.power_pill_eaten = game.pacman.eaten = False
-    for number in range(GHOSTS):
-        game.ghosts[number].eaten = False
+    for who in range(len(game.eaten)):
+        game.eaten[who] = False
+    game.pill_eaten = game.power_pill_eaten = False
 
 
 @compiled
 def _start_level(game: Game, maze: MazeTables, options: Options) -> None:
+    seldom()
     for word in range(len(game.pills)):
         game.pills[word] = maze.all_pills[word]
     game.pills_left, game.power_pills_left = maze.pill_count, maze.power_pill_count
@@ -152,12 +163,6 @@ def _step(character: Character, maze: MazeTables, move: int) -> None:
 
 
 @compiled
-def _steps_now(ghost: Character) -> bool:
-    """An edible ghost rests on every other tick."""
-    return (ghost.edible_time == 0) | (ghost.edible_time & 1 == 1)
-
-
-@compiled
 def pacman_moves(pacman: Character, maze: MazeTables, options: Options) -> int:
     """The set of her legal moves."""
     exits = maze.nodes[pacman.node].exits
@@ -179,7 +184,8 @@ def _move_pacman(pacman: Character, maze: MazeTables, options: Options, request:
 @compiled
 def _eat(game: Game, maze: MazeTables) -> None:
     pill = maze.nodes[game.pacman.node].pill
-    if not (pill != NO_PILL) & has_pill(game.pills, max(pill, 0)):
+    # NO_PILL is ruled out by its high bit: a branch of its own would often be mispredicted.
+    if not game.pills[pill >> 6 & len(game.pills) - 1] >> (pill & 63) & ~pill >> 15 & 1:
         return
     flip_pill(game.pills, pill)
     if pill < maze.pill_count:
@@ -199,10 +205,41 @@ def _eat(game: Game, maze: MazeTables) -> None:
 
 
 @compiled
-def _reverse_ghosts(game: Game, maze: MazeTables, options: Options) -> bool:
-    by_chance = options.random_reversals and double_below(game.stream, REVERSAL_CHANCE)
-    if not by_chance and not game.power_pill_eaten:
-        return False
+def _move_ghosts(match: Match, maze: MazeTables, options: Options) -> bool:
+    """Whether one may have come to a choice. Few ticks take any of the branches here."""
+    game, draws = match.game, options.reversal_draws
+    by_chance = next_double_is_below(game.stream, REVERSAL_CHANCE) and draws > 0
+    if (by_chance or game.power_pill_eaten) and _reverse_ghosts(game, maze):
+        skip(game.stream, draws)
+        return True
+    entailed = 0  # an octal digit for each ghost, Blinky's first
+    for number in range(GHOSTS):
+        ghost = game.ghosts[number]
+        request = match.minds[number].request | _RESTS[ghost.edible_time]
+        step = maze.steps[request, ghost.node, ghost.last_move]
+        ghost.node, ghost.last_move, entailed = step.node, step.move, 8 * entailed + step.entails
+    if entailed & _EACH * DECIDING_DRAW:
+        skip(game.stream, draws)
+        _draw_in_turn(game, maze, entailed)
+        return True
+    skip(game.stream, draws + ((entailed & _EACH * IDLE_DRAW) * _EACH >> 9 & 7))  # the digits' sum
+    return entailed & _EACH * CHOICE_NEXT != 0
+
+
+@compiled
+def _draw_in_turn(game: Game, maze: MazeTables, entailed: int) -> None:
+    seldom()
+    for number in range(GHOSTS):
+        ghost, entails = game.ghosts[number], entailed >> 3 * (GHOSTS - 1 - number)
+        skip(game.stream, entails & IDLE_DRAW)
+        if entails & DECIDING_DRAW:
+            legal = onward(maze.nodes[ghost.node].exits, ghost.last_move)
+            _step(ghost, maze, nth(legal, below(game.stream, count(legal))))
+
+
+@compiled
+def _reverse_ghosts(game: Game, maze: MazeTables) -> bool:
+    seldom()
     any_turned = False
     for number in range(GHOSTS):
         ghost = game.ghosts[number]
@@ -214,65 +251,38 @@ def _reverse_ghosts(game: Game, maze: MazeTables, options: Options) -> bool:
 
 
 @compiled
-def _move_ghosts(match: Match, maze: MazeTables) -> None:
-    game, kinds, edible = match.game, 0, 0
+def _any_meeting(game: Game, maze: MazeTables) -> bool:
+    patches = np.uint64(0)
     for number in range(GHOSTS):
-        ghost = game.ghosts[number]
-        kinds |= maze.courses[ghost.node, ghost.last_move].kind
-        edible |= ghost.edible_time
-    if kinds & CHOOSES | edible:
-        for number in range(GHOSTS):
-            if _steps_now(game.ghosts[number]):
-                _move_ghost(game, maze, game.ghosts[number], match.minds[number].request)
-        return
-    draws = 0  # the usual tick, which needs no branch
+        patches |= maze.patches[game.ghosts[number].node]
+    if not patches & maze.patches[game.pacman.node]:
+        return False
     for number in range(GHOSTS):
-        draws += _follow(game.ghosts[number], maze, match.minds[number].request)
-    skip(game.stream, draws)
-
-
-@compiled
-def _follow(ghost: Character, maze: MazeTables, request: int) -> int:
-    """Take the only legal move. Returns 1 if the rules would have drawn it at random."""
-    course = maze.courses[ghost.node, ghost.last_move]
-    ghost.node, ghost.last_move = course.node, course.move
-    return course.kind & TURNS & (request != course.move)
-
-
-@compiled
-def _move_ghost(game: Game, maze: MazeTables, ghost: Character, request: int) -> None:
-    if maze.courses[ghost.node, ghost.last_move].kind != CHOOSES:
-        skip(game.stream, _follow(ghost, maze, request))
-        return
-    legal = onward(maze.nodes[ghost.node].exits, ghost.last_move)
-    move = request if contains(legal, request) else ghost.last_move
-    if not contains(legal, move):
-        move = nth(legal, below(game.stream, count(legal)))
-    _step(ghost, maze, move & 3)
-
-
-@compiled
-def _meet(game: Game, maze: MazeTables, options: Options) -> bool:
-    """Whether she lost a life."""
-    for number in range(GHOSTS):
-        ghost = game.ghosts[number]
-        apart = not maze.patches[ghost.node] & maze.patches[game.pacman.node]
-        if apart or maze.distance[game.pacman.node, ghost.node] > MEETING_DISTANCE:
-            continue
-        if ghost.edible_time == 0:
-            _lose_life(game, maze, options)
+        if short_distance(maze, game.pacman.node, game.ghosts[number].node) <= MEETING_DISTANCE:
             return True
-        game.score += GHOST_POINTS * game.multiplier
-        game.multiplier *= 2
-        game.ghosts_eaten += 1
-        ghost.eaten = True
-        send_to_lair(ghost, maze, EATEN_LAIR_TIMES[game.level % 6])
     return False
 
 
 @compiled
+def _meet(game: Game, maze: MazeTables, options: Options) -> None:
+    seldom()
+    for number in range(GHOSTS):
+        ghost = game.ghosts[number]
+        if distance(maze, game.pacman.node, ghost.node) > MEETING_DISTANCE:
+            continue
+        if ghost.edible_time == 0:
+            _lose_life(game, maze, options)
+            return
+        game.score += GHOST_POINTS * game.multiplier
+        game.multiplier *= 2
+        game.ghosts_eaten += 1
+        game.eaten[number] = True
+        send_to_lair(ghost, maze, EATEN_LAIR_TIMES[game.level % 6])
+
+
+@compiled
 def _lose_life(game: Game, maze: MazeTables, options: Options) -> None:
-    game.pacman.eaten = True
+    game.eaten[PACMAN] = True
     game.lives -= 1
     if game.lives == 0:
         game.ending = CAUGHT
@@ -281,26 +291,43 @@ def _lose_life(game: Game, maze: MazeTables, options: Options) -> None:
 
 
 @compiled
-def _leave_lair(game: Game, maze: MazeTables) -> None:
+def _count_down(game: Game, maze: MazeTables) -> bool:
+    """Whether a ghost came out of the lair."""
+    edible = confined = 0
+    for number in range(GHOSTS):
+        edible |= game.ghosts[number].edible_time
+        confined |= game.ghosts[number].lair_time
+    if edible and not game.eaten[PACMAN]:
+        for number in range(GHOSTS):
+            game.ghosts[number].edible_time -= game.ghosts[number].edible_time > 0
+    if not confined:
+        return False
+    any_left = False
     for number in range(GHOSTS):
         ghost = game.ghosts[number]
         if 0 < ghost.lair_time < NEVER:
             ghost.lair_time -= 1
             if ghost.lair_time == 0:
-                ghost.node = maze.ghost_starts[number]
+                ghost.node, any_left = maze.ghost_starts[number], True
+    return any_left
 
 
 @compiled
-def _advance_clocks(game: Game, mazes: Any, options: Options) -> None:
+def _advance_clocks(game: Game, mazes: Any, options: Options) -> bool:
+    """Whether a new level began."""
     game.clock += 1
     game.level_clock += 1
-    none_left = game.pills_left + game.power_pills_left == 0
+    if game.clock >= options.tick_limit:
+        if game.ending == PLAYING:
+            game.ending = TIME_UP if game.clock >= GAME_TICKS else TICK_LIMIT
+        if game.clock >= GAME_TICKS:
+            game.score += LIFE_POINTS * game.lives
+            return False
+    none_left = game.pills_left == 0 and game.power_pills_left == 0
     cleared = none_left and game.pill_eaten | game.power_pill_eaten  # a scenario may start so
-    if game.clock >= GAME_TICKS:
-        game.score += LIFE_POINTS * game.lives
-    elif cleared or game.level_clock >= options.level_limit:
-        game.level += 1
-        game.maze = options.mazes[game.level % options.maze_count]
-        _start_level(game, mazes[game.maze], options)
-    if game.clock >= options.tick_limit and game.ending == PLAYING:
-        game.ending = TIME_UP if game.clock >= GAME_TICKS else TICK_LIMIT
+    if not cleared and game.level_clock < options.level_limit:
+        return False
+    game.level += 1
+    game.maze = options.mazes[game.level % options.maze_count]
+    _start_level(game, mazes[game.maze], options)
+    return True

@@ -5,19 +5,30 @@ from typing import Any
 
 import numpy as np
 
-from . import futures, messages, moves, streams
+from . import futures, messages, moves, pill_search, streams
 from .compiled_classes import ArrayProperty, compiled_class
 from .desk import Desk
 from .jit import compiled
 from .messages import DELAYS, EVERYONE
-from .moves import BLINKY, DIRECTIONS, GHOSTS, INKY, MOVE_LISTS, MOVES, PACMAN, PINKY, SUE, UNKNOWN
+from .moves import (
+    BLINKY,
+    DIRECTIONS,
+    GHOSTS,
+    INKY,
+    MOVE_LISTS,
+    MOVES,
+    PACMAN,
+    PINKY,
+    SUE,
+    UNKNOWN,
+)
 from .records import spanned
-from .rules import FORWARD, FULL, LINE
+from .rules import FULL
 from .sight import visible
 from .sighting import Sighting
-from .state import NEVER, PLAYING, REAL, Character, Game, Match
+from .state import NEVER, NO_QUESTION, PLAYING, REAL, Character, Game, Match
 from .streams import Stream
-from .tables import NO_PILL, MazeTables, best_move, flip_pill, has_pill
+from .tables import NO_PILL, MazeTables, best_move, distance, flip_pill, has_pill
 from .tick import needs_move, pacman_moves, send_to_lair
 
 ANY_SIGHT = -1
@@ -161,7 +172,7 @@ class View:
         return _whole(self._game.power_pills_left)
 
     def was_eaten(self, who: int) -> bool:
-        return self._body_of(_character(who)).eaten
+        return self._game.eaten[_character(who)] > 0
 
     @property
     def pill_was_eaten(self) -> bool:
@@ -229,10 +240,10 @@ class View:
         return _whole(corridor.end), _whole(corridor.steps), _whole(corridor.last_move)
 
     def distance(self, node: int, other: int) -> int:
-        return _whole(self.maze.distance[self._checked(node), self._checked(other)])
+        return _whole(distance(self.maze, self._checked(node), self._checked(other)))
 
     def distance_to(self, node: int) -> int:
-        return _whole(self.maze.distance[self.node, self._checked(node)])
+        return _whole(distance(self.maze, self.node, self._checked(node)))
 
     def towards(self, node: int) -> int:
         """The legal move that ends nearest to `node`."""
@@ -282,46 +293,23 @@ class View:
     def sees_pill(self, node: int) -> bool:
         """Whether a node is in sight and has a pill of either kind."""
         pill = self.maze.nodes[self._checked(node)].pill
-        return pill != NO_PILL and self.sees_pill_number(pill)
+        return pill != NO_PILL and pill_search.sees_pill(self, pill)
 
     def sees_pill_number(self, pill: int) -> bool:
         """As `sees_pill`, in the tables' numbering."""
         if not 0 <= pill < self.maze.pill_count + self.maze.power_pill_count:
             raise IndexError("there is no pill with this number")
-        return has_pill(self._game.pills, pill) and self._sees(self.maze.pill_nodes[pill])
+        return pill_search.sees_pill(self, pill)
+
+    @property
+    def first_pill_in_range(self) -> int:
+        """No pill with a lower number is in sight."""
+        return _whole(pill_search.first_candidate(self))
 
     def nearest_pill(self, power_pills: bool = True) -> int:
         """The node of the nearest pill in sight, with or without the power pills; or UNKNOWN."""
-        maze, game, node = self.maze, self._game, self._body_of(self.me).node
-        last, keeps = self._match.minds[self.me].nearest, self._sight == FULL and power_pills
-        if keeps and last.level == game.level and has_pill(game.pills, last.pill):
-            # After one step towards it, no other pill can have overtaken it.
-            distance = maze.distance[maze.pill_nodes[last.pill], node]
-            if distance == last.distance - 1 and maze.distance[last.node, node] == 1:
-                last.node, last.distance = node, distance
-                return _whole(maze.pill_nodes[last.pill])
-        in_lines = self._sight in (LINE, FORWARD)
-        if in_lines:
-            in_line = 0
-            for word in range(len(game.pills)):
-                in_line |= maze.pills_in_line[node, word] & game.pills[word]
-            if in_line == 0:
-                return UNKNOWN
-        for rank in range(maze.pill_count + maze.power_pill_count):
-            pill = (
-                maze.line_pills_first[node, rank]
-                if in_lines
-                else maze.pills_by_distance[node, rank]
-            )
-            if in_lines and not has_pill(maze.pills_in_line[node], pill):
-                break
-            if has_pill(game.pills, pill) and self._sees(maze.pill_nodes[pill]):  # noqa: SIM102
-                if power_pills or pill < maze.pill_count:
-                    if keeps:
-                        last.level, last.pill, last.node = game.level, pill, node
-                        last.distance = maze.distance[maze.pill_nodes[pill], node]
-                    return _whole(maze.pill_nodes[pill])
-        return UNKNOWN
+        pill = pill_search.nearest_pill(self, power_pills)
+        return UNKNOWN if pill == NO_PILL else _whole(self.maze.pill_nodes[pill])
 
     def nearest_power_pill(self) -> int:
         """The node of the nearest power pill in sight, or UNKNOWN."""
@@ -396,20 +384,8 @@ class View:
         for number in range(GHOSTS):
             if not self._sees(game.ghosts[number].node):
                 send_to_lair(game.ghosts[number], maze, NEVER)
-        if self._sight != FULL:
-            self._keep_seen_pills(game.pills)
+        pill_search.drop_unseen_pills(self, game.pills)
         return future.stamp
-
-    def _keep_seen_pills(self, pills: Any) -> None:
-        maze, node, in_lines = self.maze, self.node, self._sight in (LINE, FORWARD)
-        for word in range(len(pills) if in_lines else 0):
-            pills[word] &= maze.pills_in_line[node, word]
-        for rank in range(maze.pill_count + maze.power_pill_count):
-            pill = maze.line_pills_first[node, rank]
-            if in_lines and not has_pill(maze.pills_in_line[node], pill):
-                break
-            if has_pill(pills, pill) and not self._sees(maze.pill_nodes[pill]):
-                flip_pill(pills, pill)
 
     def _in_future(self, stamp: int) -> "View":
         """Its genes, memory, notepad and random stream are still this character's own."""
@@ -468,7 +444,7 @@ class View:
             raise ValueError("the maze has no pill at this node")
         if not has_pill(pills, pill):
             flip_pill(pills, pill)
-            self._future.minds[self.me].nearest.level = -1
+            self._future.minds[self.me].nearest.question = NO_QUESTION
 
 
 @compiled
