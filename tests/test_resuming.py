@@ -9,12 +9,14 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from types import ModuleType
 
 import numpy as np
 import pandas as pd
 import pytest
 import resumed
 from conftest import ROOT
+from IPython.core.interactiveshell import InteractiveShell
 
 import pacworkbench as pw
 from pacworkbench import store
@@ -213,6 +215,49 @@ def test_a_second_run_into_a_folder_is_refused(tmp_path, monkeypatch):
         with pytest.raises(pw.InputError, match="another run is writing here"):
             grid(tmp_path / "run")
         assert not (tmp_path / "run").exists()
+
+
+CELLS = {
+    "set up": "study = GridStudy.from_notebook(globals()); output = Output(study, 'A title')",
+    "run": "results = study.run()",
+    "derive": "table = results.table('best')",
+    "save results": "output.data('history', results.history)",
+    "save derived": "output.data('table', table)",
+    "play": "games = study.play('random', 'po', study.game_seeds(0, 2))",
+    "save games": "output.data('games', games)",
+}
+
+
+def test_a_notebook_does_not_save_results_under_parameters_that_did_not_give_them(
+    tmp_path, monkeypatch
+):
+    monkeypatch.setenv("IPYTHONDIR", str(tmp_path))
+    shell = InteractiveShell.instance(user_module=ModuleType("a_notebook"))
+
+    def errors(*cells):
+        done = (shell.run_cell(CELLS.get(cell, cell), store_history=False) for cell in cells)
+        return [str(cell.error_in_exec).partition(":")[0] for cell in done if not cell.success]
+
+    try:
+        imports = "from pacworkbench.studies import GridStudy, Output"
+        parameters = (
+            f"repeats, generations, fresh_games, output_dir = 2, 1, 2, {str(tmp_path / 'a')!r}"
+        )
+        saves = ("save results", "save derived", "save games")
+        assert errors(imports, parameters, *CELLS) == []
+        assert errors("workers = 1", "set up", *saves) == []
+        assert errors("old = results", "seed = 2", "set up", *saves) == [
+            "results",
+            "table",
+            "games",
+        ]
+        assert errors("results = study.run(1 / 0)", "derive", "save derived")[1:] == ["table"]
+        assert not list((tmp_path / "a").glob("*.csv"))
+        assert errors("run", *saves) == ["table", "games"]
+        assert errors("derive", "play", *saves) == []
+        assert errors("output.data('both', old.history - results.history)") == []
+    finally:
+        InteractiveShell.clear_instance()
 
 
 def test_a_folder_with_the_users_own_files_is_never_moved(tmp_path):

@@ -164,11 +164,7 @@ class LearningStudy(CaseStudy):
     def run(self) -> "LearningResults":
         files = [project_root() / file for file in self.replay_files]
         given = cbr.acquire(map(Replay.load, files)) if files else None
-        uses = [
-            n
-            for n in LearningStudy.model_fields
-            if n not in ("repeats", "replay_files", "workers", "device", "output_dir")
-        ]
+        uses = [n for n in LearningStudy.deciding() if n not in ("repeats", "replay_files")]
         kept = self.each(
             LearningStudy._repeat, [(r, given) for r in range(self.repeats)], uses, "repeat"
         )
@@ -180,6 +176,7 @@ class LearningStudy(CaseStudy):
         steps, curves = ([row for run in kept for row in run[part]] for part in ("steps", "curves"))
         makers = self._players(kept[0]["weights"]).values()
         return LearningResults(
+            self,
             pd.DataFrame(steps, columns=["player", "repeat", "score"]),
             pd.DataFrame(curves, columns=["retrieval", "repeat", "round", "cases", "score"]),
             pd.DataFrame(weights, columns=["attribute", "repeat", "weight"]),
@@ -191,6 +188,7 @@ class LearningStudy(CaseStudy):
 class LearningResults:
     """Every score is on fresh seeds, which are the same for all players of a repeat."""
 
+    study: LearningStudy
     runs: pd.DataFrame
     history: pd.DataFrame
     weights: pd.DataFrame

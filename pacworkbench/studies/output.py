@@ -22,9 +22,11 @@ from ..display import figures
 from ..display.player import Player
 from ..display.tables import Table, flat, to_csv
 from ..engine.rules import RULES_VERSION
+from ..errors import InputError
 from ..store import Store, write_text
 from . import champions, folders
 from .folders import FORMAT, RECORD, WORK, project_root
+from .lineage import lineage
 from .study import Purpose, Study
 
 
@@ -45,17 +47,12 @@ class Output:
     def __init__(self, study: Study, title: str) -> None:
         self.study, self.title = study, title
         self.folder = (project_root() / study.output_dir).resolve()
-        names = [
-            name
-            for name in type(study).model_fields
-            if name not in ("output_dir", "workers", "device")
-        ]
-        parameters = {name: getattr(study, name) for name in names} | {
+        parameters = {name: getattr(study, name) for name in study.deciding()} | {
             "rules": study.rules.model_dump()
         }
         self._header = {
             "format": FORMAT,
-            "id": Store.key(study.narrowed(names), os.environ.get(folders.NOTEBOOK_CODE)),
+            "id": Store.key(study.identity(), os.environ.get(folders.NOTEBOOK_CODE)),
             "title": title,
             "version": version("pacworkbench"),
             "rules_version": RULES_VERSION,
@@ -128,6 +125,18 @@ class Output:
         write_text(self.folder / RECORD, json.dumps(record, indent=1) + "\n")
         folders.release(self.folder, self._header)
 
+    def _check_sources(self) -> None:
+        """A cell may compare other parameters' results with this run's, but not save only those."""
+        sources = notebook.sources() if (notebook := lineage()) else {}
+        studies = [study for behind in sources.values() for study in behind]
+        if studies and not any(
+            s is self.study or s.identity() == self.study.identity() for s in studies
+        ):
+            raise InputError(
+                f"{', '.join(sources)}: computed with other parameters than this output's, so "
+                "nothing was saved; run the notebook's cells again from the top"
+            )
+
     def _list(self, kind: str, name: str, caption: str, **details: Any) -> None:
         """A cell that is run again replaces its entry."""
         self._items[kind, name] = {"kind": kind, "name": name, "caption": caption, **details}
@@ -135,6 +144,7 @@ class Output:
     @contextmanager
     def _drafts(self, name: str) -> Iterator[Path]:
         """A folder whose files move into the run's once they are whole."""
+        self._check_sources()
         folders.claim(self.folder, self._header)
         try:
             with tempfile.TemporaryDirectory(".draft", ".", self.folder) as drafts:

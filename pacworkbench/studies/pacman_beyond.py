@@ -115,7 +115,7 @@ class PacmanStudy(BeyondStudy):
             .groupby("pacman")["score"]
             .mean()
         )
-        return Robustness(means.assign(share=means["score"] / means["pacman"].map(baseline)))
+        return Robustness(self, means.assign(share=means["score"] / means["pacman"].map(baseline)))
 
 
 @dataclass(frozen=True)
@@ -169,6 +169,7 @@ class Searcher:
 class Robustness:
     """Each run's ghosts against Pac-Men whom they never met, as shares of the baseline's scores."""
 
+    study: PacmanStudy
     shares: pd.DataFrame
 
     def table(self) -> pd.DataFrame:

@@ -18,6 +18,7 @@ from ..controllers import ControllerLike, find
 from ..engine.rules import Rules, RulesField
 from ..errors import Seed, Settings
 from ..store import ABSENT, Store
+from .lineage import lineage
 
 T = TypeVar("T")
 
@@ -76,7 +77,21 @@ class Study(Settings):
         cells = [cell for cell in variables.get("In", []) if cell.startswith("# Parameters")]
         assigned = re.findall(r"^(\w+) *=", cells[-1], re.MULTILINE) if cells else []
         names = [*cls.model_fields, *assigned]
-        return cls(**{name: variables[name] for name in names if name in variables})
+        study = cls(**{name: variables[name] for name in names if name in variables})
+        if notebook := lineage():
+            notebook.studies.append(study)
+        return study
+
+    @classmethod
+    def deciding(cls) -> list[str]:
+        """The parameters that results may depend on."""
+        return [
+            name for name in cls.model_fields if name not in ("output_dir", "workers", "device")
+        ]
+
+    def identity(self) -> str:
+        """The same for studies that give the same results."""
+        return Store.key(self.narrowed(self.deciding()))
 
     def stream(self, purpose: Purpose, repeat: int = 0) -> np.random.SeedSequence:
         return np.random.SeedSequence(self.seed, spawn_key=(purpose, repeat))

@@ -98,7 +98,7 @@ class BudgetStudy(TableStudy):
         fresh = self.fresh_scores(self.pacman, tables)
         unchosen = {"method": RANDOM_TABLE, "repeat": range(self.repeats), "fresh": fresh}
         everything = pd.concat([*frames, pd.DataFrame(unchosen)], ignore_index=True)
-        return Controls(everything[["method", "repeat", "training", "fresh"]])
+        return Controls(self, everything[["method", "repeat", "training", "fresh"]])
 
     def _play_off(self, run: Run, plan: Plan) -> dict[str, Any]:
         finalists = run.genomes[ga.selection.elite(run.fitness, "min", _FINALISTS)]
@@ -131,6 +131,7 @@ class BudgetStudy(TableStudy):
 
 @dataclass(frozen=True)
 class Controls:
+    study: BudgetStudy
     runs: pd.DataFrame  # a row for each repeat of each method
 
     def table(self) -> pd.DataFrame:
