@@ -14,7 +14,7 @@ from PIL import Image
 from scene import Scene
 
 import pacworkbench as pw
-from pacworkbench.display import figures, payload, stills
+from pacworkbench.display import figures, maze_maps, payload
 from pacworkbench.display.board import bodies
 from pacworkbench.display.tables import Table, to_csv
 from pacworkbench.explore import EvolutionPanel, RunBrowser
@@ -114,9 +114,9 @@ def test_convergence_has_a_line_and_band_for_each_group():
 
 def test_heat_maps_count_every_tick_and_put_deaths_where_they_happened(replay):
     ticks = replay.to_frame()
-    assert stills.tile_counts([replay, replay], "visits", replay.mazes[0])[1].sum() == len(ticks)
-    assert stills.tile_counts([replay], "visits", replay.mazes[1])[1].sum() == 0
-    tiles, deaths = stills.tile_counts([replay], "deaths", replay.mazes[0])
+    assert maze_maps.tile_counts([replay, replay], "visits", replay.mazes[0])[1].sum() == len(ticks)
+    assert maze_maps.tile_counts([replay], "visits", replay.mazes[1])[1].sum() == 0
+    tiles, deaths = maze_maps.tile_counts([replay], "deaths", replay.mazes[0])
     before = ticks.loc[np.flatnonzero(ticks.pacman_eaten) - 1, ["pacman_x", "pacman_y"]]
     assert deaths.sum() == 3
     assert all(abs(tiles[deaths > 0] - place).sum(axis=1).min() <= 2 for place in before.to_numpy())

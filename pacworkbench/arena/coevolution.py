@@ -10,6 +10,7 @@ from pydantic import Field
 
 from .. import ga
 from ..controllers import Controller, ControllerLike, Side, find
+from ..controllers.controller import OTHER_SIDE
 from ..engine.rules import Rules, RulesField, RulesLike
 from ..errors import Count, Seed, Settings
 from ..progress import track
@@ -17,7 +18,6 @@ from ..store import Checkpoint, Store, store_of
 from .games import draw_seeds
 from .pairing import Pairing
 from .parallel import Workers, placed
-from .tournament import OTHER_SIDE
 from .tuning import GOALS, Generations, Opponent, check_batch, fitness_of, trial
 
 Rivals = Literal["hall", "latest", "first"]

@@ -10,7 +10,8 @@ import numba
 import numpy as np
 
 from ..controllers import Controller
-from ..controllers.turns import device_turn, equip, workspace_for
+from ..controllers.seating import equip, workspace_for
+from ..controllers.turns import device_turn
 from ..engine.maze import Maze, tables_of
 from ..engine.rules import Rules
 from ..errors import InputError

@@ -8,7 +8,7 @@ import numpy as np
 
 from .. import progress as meters
 from ..controllers import ControllerLike, Side, find
-from ..controllers.turns import Seating
+from ..controllers.seating import Seating
 from ..engine.desk import Workspace
 from ..engine.records import span_of
 from ..engine.rules import Rules, RulesLike

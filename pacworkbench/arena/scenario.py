@@ -9,7 +9,7 @@ import numba
 from ..controllers import Controller, ControllerLike, Side, find
 from ..controllers.own import OwnController
 from ..controllers.python_view import view_class
-from ..controllers.turns import Seating
+from ..controllers.seating import Seating
 from ..engine.desk import SIDES, Desk, Workspace
 from ..engine.jit import call_at, entry_point
 from ..engine.maze import Maze

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from ..controllers import REGISTRY, Controller, ControllerLike, Side, find
+from ..controllers import Controller, ControllerLike, Side
+from ..controllers.controller import OTHER_SIDE, by_name, may_play
 from ..engine.rules import Rules, RulesLike
 from ..engine.state import CAUGHT, ENDINGS
 from ..errors import InputError, each, unknown
@@ -21,21 +22,6 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 Several = Iterable[ControllerLike] | ControllerLike
-OTHER_SIDE: dict[Side, Side] = {"pacman": "ghosts", "ghosts": "pacman"}
-
-
-def by_name(side: Side, controllers: Any) -> dict[str, Controller]:
-    """Those that share a name are numbered, or they would be pooled as one."""
-    named: dict[str, Controller] = {}
-    for given in each(controllers):
-        controller, count = find(side, given), 1
-        name = controller.name
-        while name in named:
-            name = f"{controller.name} ({(count := count + 1)})"
-        named[name] = controller
-    if not named:
-        raise InputError(f"{side}: give at least one controller")
-    return named
 
 
 @dataclass(frozen=True)
@@ -195,12 +181,6 @@ def tournament(
     }
     played = pd.concat(frames, names=["pacman", "ghosts"]).reset_index(["pacman", "ghosts"])
     return Tournament(played.reset_index(drop=True), Rules.of(rules), players)
-
-
-def may_play(side: Side, controller: Any) -> bool:
-    if isinstance(controller, Controller):
-        return controller.behaviour.side == side
-    return callable(controller) or str(controller).strip().lower() in REGISTRY[side]
 
 
 def compare(

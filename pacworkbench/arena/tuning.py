@@ -12,6 +12,7 @@ from pydantic import Field
 
 from .. import ga
 from ..controllers import Controller, ControllerLike, find
+from ..controllers.controller import OTHER_SIDE, by_name, may_play
 from ..engine.rules import PRESETS, Rules, RulesLike
 from ..engine.state import CAUGHT
 from ..errors import Count, InputError, Integer, Seed, Settings, each
@@ -21,7 +22,6 @@ from ..store import Checkpoint, Store, store_of
 from .games import draw_seeds, play_population
 from .pairing import Pairing
 from .parallel import Workers, placed
-from .tournament import OTHER_SIDE, by_name, may_play
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

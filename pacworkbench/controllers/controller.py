@@ -10,11 +10,12 @@ import numpy as np
 from ..engine.jit import compiled
 from ..engine.rules import Rules
 from ..engine.view import View
-from ..errors import InputError, unknown
+from ..errors import InputError, each, unknown
 from ..ga.spaces import Space
 
 Side = Literal["pacman", "ghosts"]
 Choice = Callable[[View], int]
+OTHER_SIDE: dict[Side, Side] = {"pacman": "ghosts", "ghosts": "pacman"}
 SIDE_NAMES = {"pacman": "Pac-Man controller", "ghosts": "ghost team"}
 
 
@@ -118,3 +119,23 @@ def find(side: Side, controller: ControllerLike) -> Controller:
     if not isinstance(controller, str) or controller.strip().lower() not in REGISTRY[side]:
         raise unknown(SIDE_NAMES[side], controller, REGISTRY[side])
     return REGISTRY[side][controller.strip().lower()]
+
+
+def by_name(side: Side, controllers: Any) -> dict[str, Controller]:
+    """Those that share a name are numbered, or they would be pooled as one."""
+    named: dict[str, Controller] = {}
+    for given in each(controllers):
+        controller, count = find(side, given), 1
+        name = controller.name
+        while name in named:
+            name = f"{controller.name} ({(count := count + 1)})"
+        named[name] = controller
+    if not named:
+        raise InputError(f"{side}: give at least one controller")
+    return named
+
+
+def may_play(side: Side, controller: Any) -> bool:
+    if isinstance(controller, Controller):
+        return controller.behaviour.side == side
+    return callable(controller) or str(controller).strip().lower() in REGISTRY[side]

@@ -1,18 +1,17 @@
 """A side's turn: compiled code that asks its controller and writes down the requests."""
 
 import dataclasses
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cache
 from typing import Any, NamedTuple
 
 import numba
-import numpy as np
 from numba import extending, types
 
-from ..engine.desk import Desk, Workspace
-from ..engine.jit import address_of, call_python, compiled, entry_point
+from ..engine.desk import Desk
+from ..engine.jit import call_python, compiled, entry_point
 from ..engine.moves import BLINKY, CHARACTERS, GHOSTS, INKY, NEUTRAL, PACMAN, PINKY, SUE, nth
-from ..engine.records import as_record, numba_type, span_of, spanned
+from ..engine.records import as_record, numba_type, spanned
 from ..engine.rules import SIGHTS, Rules
 from ..engine.state import NO_REASON, REAL
 from ..engine.tick import needs_move
@@ -21,8 +20,7 @@ from ..errors import InputError
 from ..fingerprint import fingerprint
 from . import user_code
 from .compile_errors import summary
-from .controller import SIDE_NAMES, Behaviour, Choice, Controller
-from .python_view import asker
+from .controller import SIDE_NAMES, Behaviour, Choice
 
 _OWN_TURNS: dict[Any, Any] = {}
 _DEVICE_TURNS: dict[Any, Any] = {}
@@ -196,39 +194,3 @@ def device_turn(behaviour: Behaviour, rules: Rules) -> Turn:
         turn = turn_of(behaviour.side, choose, behaviour.shared_stream, behaviour.every_tick, sight)
         _DEVICE_TURNS[key] = Turn(compiled(turn), *room)
     return _DEVICE_TURNS[key]
-
-
-def workspace_for(rules: Rules, turns: Sequence[Turn], count: int = 1) -> Workspace:
-    futures = max((turn.futures for turn in turns), default=0)
-    return Workspace(rules, count, futures, any(turn.notepad for turn in turns))
-
-
-def equip(workspace: Workspace, controller: Controller) -> None:
-    """Give a side's seats its controller's genes, data and first memory."""
-    behaviour, genes = controller.behaviour, controller.genes.astype(float)
-    seat = workspace.seat(behaviour.side)
-    seat["genes"], seat["data"] = span_of(genes), span_of(controller.data)
-    workspace.kept += [genes, controller.data]
-    if behaviour.memory_type is not None:
-        first = np.array([behaviour.first_memory], behaviour.memory_type).view("i8")
-        seat["first_memory"][:, : len(first)] = first
-
-
-class Seating:
-    """Controllers, compiled once, that can then be seated at any number of desks."""
-
-    def __init__(self, rules: Rules, *controllers: Controller) -> None:
-        self.rules, self.controllers = rules, controllers
-        behaviours = [controller.behaviour for controller in controllers]
-        self._turns = [compiled_turn(b, rules.scale, rules.sight_of(b.side)) for b in behaviours]
-
-    def workspace(self, count: int = 1) -> Workspace:
-        workspace = workspace_for(self.rules, self._turns, count)
-        for controller, turn in zip(self.controllers, self._turns, strict=True):
-            behaviour, seat = controller.behaviour, workspace.seat(controller.behaviour.side)
-            equip(workspace, controller)
-            seat["turn"], seat["every_tick"] = address_of(turn.code), behaviour.every_tick
-            if not behaviour.compiled:
-                workspace.kept.append(asker(workspace, behaviour))
-                seat["callback"] = id(workspace.kept[-1])
-        return workspace

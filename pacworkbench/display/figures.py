@@ -15,8 +15,8 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from .diagrams import state_machine as state_machine
-from .state_maps import merged_states as merged_states
-from .stills import maze_heat_map as maze_heat_map
+from .maze_maps import maze_heat_map as maze_heat_map
+from .maze_maps import merged_states as merged_states
 from .style import COLOURS, DASHES, INK, SEQUENTIAL, axes, styled
 from .tables import label, number
 

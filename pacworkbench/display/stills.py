@@ -1,28 +1,24 @@
-"""The game drawn with Matplotlib: stills, GIFs and heat maps of the maze."""
+"""The game drawn with Matplotlib: stills and GIFs."""
 
 import io
-import itertools
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from os import PathLike
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.collections import EllipseCollection, PolyCollection
-from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
-from matplotlib.ticker import LogLocator
 from PIL import Image
 
-from ..engine.maze import Maze, MazeLike, tables_of
-from ..engine.moves import GHOSTS, LEFT, LEVEL, PACMAN, STEPS, UPRIGHT
-from ..engine.state import eaten
-from ..engine.tables import TILE, unpack_pills
-from ..errors import InputError, each, unknown
+from ..engine.maze import Maze
+from ..engine.moves import GHOSTS, LEFT, PACMAN, STEPS
+from ..engine.tables import unpack_pills
+from ..errors import InputError
 from .board import DARK, FAINT, GHOST_OUTLINE, LIGHT, RADIUS, board, bodies, looks
 from .style import axes, styled
 
@@ -30,7 +26,6 @@ if TYPE_CHECKING:
     from ..arena.replay import Replay
 
 MAX_GIF_FRAMES = 3_000
-TILE_SQUARE = 2.05 * np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
 _HEADINGS = np.array(STEPS)
 _CIRCLE = np.column_stack([f(np.linspace(0, 2 * np.pi, 17)) for f in (np.cos, np.sin)])
 _SIZE = (4.0, 5.1)  # inches
@@ -220,64 +215,3 @@ def _gif_colours() -> Image.Image:
     image = Image.new("P", (1, 1))
     image.putpalette(shades.tobytes())
     return image
-
-
-def chosen_maze(maze: MazeLike | int, numbered: Sequence[Maze]) -> Maze:
-    if not isinstance(maze, int | np.integer):
-        return Maze.of(maze)
-    if maze not in range(len(numbered)):
-        raise InputError(f"maze should be from 0 to {len(numbered) - 1}, or a pw.Maze, not {maze}")
-    return numbered[maze]
-
-
-def tile_counts(
-    replays: Iterable["Replay"], what: Literal["visits", "deaths"], maze: Maze
-) -> tuple[np.ndarray, np.ndarray]:
-    """The tiles of a maze, as x and y, and Pac-Man's ticks or deaths on each, per game."""
-    if what not in ("visits", "deaths"):
-        raise unknown("heat map", what, ("visits", "deaths"))
-    nodes = board(maze).nodes[:-1]
-    counts, games = np.zeros(len(nodes)), 0
-    for games, replay in enumerate(each(replays), 1):  # noqa: B007
-        states = replay.states
-        if what == "deaths":  # a death puts her back at the start, so look one tick earlier
-            states = states[:-1][eaten(states)[1:, PACMAN]]
-        visited = states["pacman"]["node"][
-            np.array([m == maze for m in replay.mazes])[states["maze"]]
-        ]
-        counts += np.bincount(visited, minlength=len(nodes))
-    # Round along the corridor only, since some lie off the tile grid.
-    along = tables_of((maze,))[0]["nodes"]["exits"][: len(nodes), None] & [LEVEL, UPRIGHT] != 0
-    tiles, tile_of = np.unique(
-        np.where(along, (nodes + TILE // 2) // TILE * TILE, nodes), axis=0, return_inverse=True
-    )
-    return tiles, np.bincount(tile_of, counts) / games
-
-
-@styled
-def maze_heat_map(
-    replays: Iterable["Replay"],
-    what: Literal["visits", "deaths"] = "visits",
-    *,
-    maze: MazeLike | int = 0,
-    ax: Axes | None = None,
-) -> Axes:
-    """Where in one maze Pac-Man spends her time, or where she dies. Empty tiles stay white."""
-    replays = iter(each(replays))
-    if (first := next(replays, None)) is None:
-        raise InputError("replays: there are none; a generator can be used only once")
-    maze = chosen_maze(maze, first.mazes)
-    tiles, counts = tile_counts(itertools.chain([first], replays), what, maze)
-    ax = axes(ax, (4.7, 4.3))
-    draw_maze(ax, maze, LIGHT)
-    least = counts[counts > 0].min(initial=1)
-    norm = LogNorm(least, counts.max(initial=10 * least))  # or one hot spot would hide the rest
-    cells = PolyCollection(tiles[counts > 0, None] + TILE_SQUARE, cmap="YlOrRd", norm=norm, lw=0)
-    cells.set_array(counts[counts > 0])
-    ax.add_collection(cells, autolim=False)
-    ticks = LogLocator(subs=(1, 2, 5))
-    label = f"{'Ticks' if what == 'visits' else 'Deaths'} on the tile, per game"
-    bar = ax.figure.colorbar(cells, ax=ax, label=label, shrink=0.8, ticks=ticks, format="{x:g}")
-    bar.outline.set_visible(False)
-    bar.minorticks_off()
-    return ax

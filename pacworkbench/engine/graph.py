@@ -9,6 +9,7 @@ from .moves import GHOSTS
 from .tables import MAX_NODES, MAX_PILLS
 
 Point = tuple[int, int]
+MAX_SIDE = 200  # tiles
 _STANDARD_HOUSE = (12, 4)  # half its width and height
 
 

@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csgraph
 
-from .graph import Fault, Graph, check_size, edges, standard_house
+from .graph import MAX_SIDE, Fault, Graph, check_size, edges, standard_house
 from .moves import DIRECTIONS, MOVE_NAMES, STEPS, opposite
 from .tables import TILE
 
 _NUMBER = re.compile(r"-?\d{1,9}", re.ASCII)
 _ROW = 9  # index, x, y, four neighbours, pill, power pill
 _HEADER = 7  # after the name; older files add two
-_MAX_COORDINATE = 200 * TILE
+_MAX_COORDINATE = MAX_SIDE * TILE
 
 
 def _fields(line: str) -> list[str]:

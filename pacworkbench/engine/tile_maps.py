@@ -8,11 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .graph import Fault, Graph, Point, check_size, standard_house
+from .graph import MAX_SIDE, Fault, Graph, Point, check_size, standard_house
 from .moves import DIRECTIONS, GHOSTS, STEPS
 from .tables import TILE
 
-MAX_SIDE = 200  # tiles
 WALLS, DOORS, GHOST_SIGNS = "#%", "-=", "g1234"
 _SIGNS = f"{WALLS}{DOORS}{GHOST_SIGNS}.op "
 _NOTE = re.compile(r"\s*(pacman|ghosts|lair|corridor)\s+(\d+\s*,.*)", re.IGNORECASE)

@@ -6,7 +6,7 @@ import ipywidgets as widgets
 from matplotlib.figure import Figure
 
 from ..cbr import Segmentation
-from ..display.state_maps import merged_states
+from ..display.maze_maps import merged_states
 from ..errors import InputError
 
 

@@ -11,9 +11,9 @@ from pydantic import Field
 from ..arena.failure import blame
 from ..arena.replay import Replay
 from ..arena.replay_notes import Setup
-from ..arena.tournament import OTHER_SIDE
 from ..controllers import ControllerLike, Side, find
-from ..controllers.turns import Seating
+from ..controllers.controller import OTHER_SIDE
+from ..controllers.seating import Seating
 from ..engine.desk import Desk
 from ..engine.jit import call_at, entry_point
 from ..engine.moves import GHOSTS, MOVES, PACMAN

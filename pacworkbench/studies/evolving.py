@@ -12,9 +12,9 @@ from .. import ga
 from ..arena.games import draw_seeds, play_population, record
 from ..arena.parallel import GPU
 from ..arena.replay import Replay
-from ..arena.tournament import by_name
 from ..arena.tuning import GOALS, MAX_BATCH
 from ..controllers import Controller
+from ..controllers.controller import by_name
 from ..errors import Count, InputError
 from ..ga.spaces import Space
 from ..progress import track

@@ -1,0 +1,49 @@
+"""Putting controllers at desks."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..engine.desk import Workspace
+from ..engine.jit import address_of
+from ..engine.records import span_of
+from ..engine.rules import Rules
+from .controller import Controller
+from .python_view import asker
+from .turns import Turn, compiled_turn
+
+
+def workspace_for(rules: Rules, turns: Sequence[Turn], count: int = 1) -> Workspace:
+    futures = max((turn.futures for turn in turns), default=0)
+    return Workspace(rules, count, futures, any(turn.notepad for turn in turns))
+
+
+def equip(workspace: Workspace, controller: Controller) -> None:
+    """Give a side's seats its controller's genes, data and first memory."""
+    behaviour, genes = controller.behaviour, controller.genes.astype(float)
+    seat = workspace.seat(behaviour.side)
+    seat["genes"], seat["data"] = span_of(genes), span_of(controller.data)
+    workspace.kept += [genes, controller.data]
+    if behaviour.memory_type is not None:
+        first = np.array([behaviour.first_memory], behaviour.memory_type).view("i8")
+        seat["first_memory"][:, : len(first)] = first
+
+
+class Seating:
+    """Controllers, compiled once, that can then be seated at any number of desks."""
+
+    def __init__(self, rules: Rules, *controllers: Controller) -> None:
+        self.rules, self.controllers = rules, controllers
+        behaviours = [controller.behaviour for controller in controllers]
+        self._turns = [compiled_turn(b, rules.scale, rules.sight_of(b.side)) for b in behaviours]
+
+    def workspace(self, count: int = 1) -> Workspace:
+        workspace = workspace_for(self.rules, self._turns, count)
+        for controller, turn in zip(self.controllers, self._turns, strict=True):
+            behaviour, seat = controller.behaviour, workspace.seat(controller.behaviour.side)
+            equip(workspace, controller)
+            seat["turn"], seat["every_tick"] = address_of(turn.code), behaviour.every_tick
+            if not behaviour.compiled:
+                workspace.kept.append(asker(workspace, behaviour))
+                seat["callback"] = id(workspace.kept[-1])
+        return workspace
