@@ -18,6 +18,7 @@ SECTIONS = (
     "player",
     "notebooks",
     "batch",
+    "gpu",
     "peers",
 )
 

@@ -10,6 +10,7 @@ from pydantic import Field
 from ..controllers import Controller, ControllerLike, Side
 from ..engine.messages import DELAYS
 from ..engine.moves import GHOSTS, PACMAN
+from ..engine.records import copied
 from ..engine.rules import GAME_TICKS, RulesLike
 from ..engine.state import ENDINGS, NO_REASON
 from ..errors import Count, InputError, Seed, Settings
@@ -100,12 +101,8 @@ def record(
     pairing = Pairing(pacman, ghosts, rules)
     results, tape = _results_for([seed], "seed"), Tape.of(GAME_TICKS, pairing.rules.scale)
     pairing.run(results, 1, tape=tape)
-    frames, pacman, ghosts = (
-        tape.frames[: results["ticks"][0]].copy(),
-        pairing.pacman,
-        pairing.ghosts,
-    )
-    states, reasons = frames["game"], frames["reasons"]
+    frames, pacman, ghosts = tape.frames[: results["ticks"][0]], pairing.pacman, pairing.ghosts
+    states, reasons = copied(frames["game"]), frames["reasons"].copy()
     setup = Setup(pacman=pacman.name, ghosts=ghosts.name, seed=seed, rules=pairing.rules)
     replay = Replay(
         states, setup, reasons, messages=_messages(tape.deliveries[: frames["deliveries"][-1]])

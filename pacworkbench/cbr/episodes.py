@@ -12,7 +12,7 @@ from ..engine.desk import Desk, Workspace
 from ..engine.jit import entry_point
 from ..engine.maze import Maze
 from ..engine.moves import NEUTRAL, PACMAN
-from ..engine.records import copy_record, layout, numba_type, spanned
+from ..engine.records import copied, copy_record, layout, numba_type, spanned
 from ..engine.rules import Rules
 from ..engine.state import NO_REASON, REAL, Game
 from ..engine.tables import is_cell
@@ -86,7 +86,7 @@ def scan(
     """
     episodes, workspace = np.empty(len(states), EPISODE), Workspace(rules, mazes=mazes)
     arguments = (np.ascontiguousarray(states), workspace.desks, episodes, separately)
-    return episodes[: _compiled_scan(workspace.scale)(*arguments)].copy()
+    return copied(episodes[: _compiled_scan(workspace.scale)(*arguments)])
 
 
 def what_followed(episodes: Any) -> np.ndarray:

@@ -60,7 +60,12 @@ def numba_type(kind: Any, scale: int = 1) -> Any:
 
 def span_of(array: np.ndarray) -> tuple[int, int]:
     """The value for a `Span` field. The caller keeps the array alive."""
-    return array.__array_interface__["data"][0], len(array)
+    return array.ctypes.data, len(array)
+
+
+def copied(records: np.ndarray) -> np.ndarray:
+    """As whole records. NumPy's own copy goes field by field."""
+    return records.view(f"V{records.itemsize}").copy().view(records.dtype)
 
 
 @extending.intrinsic
