@@ -42,6 +42,29 @@ def test_totals_agree_with_the_replay():
         assert game.ghosts_eaten == ghosts
 
 
+TALKERS = pw.MessageRules(pw.MessageRules().space.sample(np.random.default_rng(1), 1)[0])
+
+
+@pytest.mark.parametrize("team", ["po", "po_comm", "evolved_table", TALKERS])
+@pytest.mark.parametrize("sight", ["line", "forward", "radius"])
+def test_skipping_a_teams_idle_ticks_changes_no_game(team, sight):
+    """A recorded game asks the team in every tick. Short levels try what it forgets."""
+    rules = pw.Rules(ghost_sight=sight, sight_limit=40, level_limit=230, tick_limit=3_000)
+    games = pw.play("po_pacman", team, 40, rules=rules)
+    replays = [pw.record("po_pacman", team, seed, rules=rules) for seed in games.seed]
+    assert [(r.score, len(r)) for r in replays] == list(zip(games.score, games.ticks, strict=True))
+
+
+def test_a_ghost_forgets_what_it_saw_in_a_levels_first_tick_though_it_has_no_news():
+    maze = "\n".join(["#########", "#P  1   #", "# # # # #", "#       #", "#########"])
+    rules = pw.Rules(
+        **dict(pw.Scenario(maze, last_moves={"blinky": "left"}).rules) | {"tick_limit": 200}
+    )
+    games = pw.play("random_nonrev", "po_comm", 60, rules=rules)
+    replays = [pw.record("random_nonrev", "po_comm", seed, rules=rules) for seed in games.seed]
+    assert list(map(len, replays)) == games.ticks.tolist()
+
+
 def test_no_seeds_give_no_rows():
     assert pw.play("random", "po", seeds=[]).shape == (0, 9)
 

@@ -6,11 +6,12 @@ from typing import Annotated, Any, NamedTuple
 import numba
 import numpy as np
 
-from ..engine.desk import HER_SEAT, THEIR_SEAT, Belief, Desk
+from ..engine.desk import ALWAYS, BY_CHOICES, HER_SEAT, THEIR_SEAT, Belief, Desk
 from ..engine.jit import call_at, compiled, entry_point
 from ..engine.messages import INBOX_SIZE, Message, delivery
 from ..engine.moves import CHARACTERS, GHOSTS
 from ..engine.records import copy_record, layout, numba_type, spanned
+from ..engine.rules import FORWARD, LINE
 from ..engine.state import PLAYING, Game, Match
 from ..engine.tick import start, tick
 
@@ -83,6 +84,13 @@ def _record_choices(match: Match, frames: Any, deliveries: Any) -> None:
 
 
 @compiled
+def _record_state(desk: Desk, frames: Any) -> None:
+    frame = frames[desk.match.game.clock - 1]
+    copy_record(frame.game, desk.match.game)
+    frame.beliefs = desk.belief_count
+
+
+@compiled
 def begin_game(desk: Desk, result: Result) -> None:
     for seat, row in (
         (desk.seats[HER_SEAT], result.pacman_row),
@@ -101,13 +109,29 @@ def end_game(desk: Desk, result: Result) -> None:
     result.ghosts_eaten = game.ghosts_eaten
 
 
+@compiled
+def _may_have_news(desk: Desk) -> bool:
+    """For some ghost: see `Behaviour.waits_for_news`."""
+    game, lines, mail = desk.match.game, np.uint64(0), 0
+    maze = spanned(desk.mazes)[game.maze]
+    for ghost in range(GHOSTS):
+        lines |= maze.lines[game.ghosts[ghost].node]
+        mail |= desk.match.post.counts[delivery(game.clock), ghost]
+    in_line = lines & maze.lines[game.pacman.node] != 0
+    return (
+        in_line | (mail != 0)
+        or game.level_clock <= 2
+        or desk.options.ghost_sight not in (LINE, FORWARD)
+    )
+
+
 def play_games(desks: Any, results: Any, frames: Any, deliveries: Any, stop: Any) -> None:
     """Play the game that each result names and fill in the rest, until `stop[0]` is set.
 
     `frames` and `deliveries` are a tape, which records the game unless it is empty.
     """
     desk = desks[0]
-    game, always = desk.match.game, desk.seats[THEIR_SEAT].every_tick or len(frames) > 0
+    game, woken = desk.match.game, ALWAYS if len(frames) else desk.seats[THEIR_SEAT].woken
     for result in results:
         if stop[0]:
             return
@@ -115,14 +139,13 @@ def play_games(desks: Any, results: Any, frames: Any, deliveries: Any, stop: Any
         choice_next = True
         while game.ending == PLAYING:
             call_at(desk.seats[HER_SEAT].turn, desk)
-            if choice_next or always:
+            if choice_next or (woken != BY_CHOICES and (woken == ALWAYS or _may_have_news(desk))):
                 call_at(desk.seats[THEIR_SEAT].turn, desk)
-            if len(frames):
-                _record_choices(desk.match, frames, deliveries)
+                if len(frames):
+                    _record_choices(desk.match, frames, deliveries)
             choice_next = tick(desk, desk.match)
             if len(frames):
-                copy_record(frames[game.clock - 1].game, game)
-                frames[game.clock - 1].beliefs = desk.belief_count
+                _record_state(desk, frames)
         end_game(desk, result)
 
 

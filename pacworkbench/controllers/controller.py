@@ -28,6 +28,9 @@ class Behaviour:
     needs_full_sight: bool = False
     shared_stream: bool = False  # all four ghosts draw from Blinky's stream
     every_tick: bool = False  # a ghost is asked even when it needs no move
+    # Though asked, a ghost that needs no move does nothing unless it sees her, has a message, or
+    # is in a level's first three ticks. Other ticks may then be skipped.
+    waits_for_news: bool = False
     reasons: tuple[str, ...] = ()  # what the numbers given to `view.explain` mean
     futures: int = 0  # how many imagined games it holds at once
     notepad: bool = False

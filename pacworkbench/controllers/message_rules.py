@@ -75,7 +75,7 @@ class _Options(Settings):
 class MessageRules(Stored):
     """Two genes for each of `CASES`: its action, and the message to send."""
 
-    BEHAVIOUR = Behaviour("ghosts", message_rules, every_tick=True)
+    BEHAVIOUR = Behaviour("ghosts", message_rules, every_tick=True, waits_for_news=True)
     OPTIONS = _Options
     _SPACE = Choices(
         2 * len(CASES),

@@ -25,10 +25,8 @@ def po(view: View) -> int:
     return flee_or_attack(view)
 
 
-@register("ghosts", every_tick=True, reasons=REASONS)
+@register("ghosts", every_tick=True, waits_for_news=True, reasons=REASONS)
 def po_comm(view: View) -> int:
-    if not (view.pacman.visible or len(view.inbox) or view.needs_move or view.level_clock <= 2):
-        return NEUTRAL  # the usual tick, in which forgetting can wait
     _track_pacman(view)
     if not view.needs_move:
         return NEUTRAL

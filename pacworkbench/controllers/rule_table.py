@@ -89,7 +89,7 @@ def actor_in_sight(view: View) -> int:
 class RuleTable(Controller):
     """A ghost team whose four members all retrieve their moves from the same 225 rules."""
 
-    BEHAVIOUR = Behaviour("ghosts", rule_table, every_tick=True)
+    BEHAVIOUR = Behaviour("ghosts", rule_table, every_tick=True, waits_for_news=True)
     # The moves that the thesis's mutation may give each rule: any but turning back.
     ALLOWED_MOVES = np.array([[move != opposite(Move[case[0]]) for move in Move] for case in CASES])
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..engine.desk import Workspace
+from ..engine.desk import ALWAYS, BY_CHOICES, BY_NEWS, Workspace
 from ..engine.jit import address_of
 from ..engine.records import span_of
 from ..engine.rules import Rules
@@ -42,7 +42,11 @@ class Seating:
         for controller, turn in zip(self.controllers, self._turns, strict=True):
             behaviour, seat = controller.behaviour, workspace.seat(controller.behaviour.side)
             equip(workspace, controller)
-            seat["turn"], seat["every_tick"] = address_of(turn.code), behaviour.every_tick
+            woken = BY_NEWS if behaviour.waits_for_news else ALWAYS
+            seat["turn"], seat["woken"] = (
+                address_of(turn.code),
+                woken if behaviour.every_tick else BY_CHOICES,
+            )
             if not behaviour.compiled:
                 workspace.kept.append(asker(workspace, behaviour))
                 seat["callback"] = id(workspace.kept[-1])

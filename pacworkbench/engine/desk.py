@@ -14,6 +14,8 @@ from .tables import NODES, MazeTables
 NOTEPAD_ROWS = 5
 SIDES = ("ghosts", "pacman")  # a character's seat is its number // PACMAN
 THEIR_SEAT, HER_SEAT = range(len(SIDES))
+# When a team's turn may do something: if a ghost needs a move; also if one has news; in any tick.
+BY_CHOICES, BY_NEWS, ALWAYS = range(3)
 
 
 class Notepad:
@@ -30,7 +32,7 @@ class Seat:
     """One side's controller."""
 
     turn: Annotated[int, "i8"]  # the address of its compiled turn
-    every_tick: Annotated[bool, "?"]  # or only when a ghost may need a move
+    woken: Annotated[int, "u1"]
     callback: Annotated[int, "i8"]  # the id of the function that asks an uncompiled one
     genes: Annotated[Any, Span("f8")]
     gene_rows: Annotated[int, "i8"]  # the address of a population's, of which each game takes one

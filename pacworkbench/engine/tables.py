@@ -73,6 +73,8 @@ class MazeTables:
     lair: Annotated[int, "u2"]
     all_pills: Annotated[Any, ("i8", PILL_WORDS)]  # a set of pills
     pill_nodes: Annotated[Any, ("u2", PILLS)]
+    # A node's pill as a bit of its word in a set, or 0. Testing for NO_PILL would cost a branch.
+    pill_bits: Annotated[Any, ("i8", NODES)]
     # Quick tests that spare most look-ups of a distance. Two nodes are within two steps only if
     # they share a bit of the first, and in line only if one of the second.
     patches: Annotated[Any, ("u8", NODES)]

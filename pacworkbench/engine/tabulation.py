@@ -35,6 +35,7 @@ def fill_tables(maze: Any, graph: Graph, maze_id: int) -> None:
     nodes["exits"] = _set_of(is_open)
     nodes["pill"] = NO_PILL
     nodes["pill"][where] = np.arange(len(where))
+    maze["pill_bits"][where] = 1 << np.arange(len(where)) % 64
 
     _fill_patches(maze["patches"][:size], graph)
     _fill_lines(maze["lines"][:size], nodes)

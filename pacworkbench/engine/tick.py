@@ -184,8 +184,7 @@ def _move_pacman(pacman: Character, maze: MazeTables, options: Options, request:
 @compiled
 def _eat(game: Game, maze: MazeTables) -> None:
     pill = maze.nodes[game.pacman.node].pill
-    # NO_PILL is ruled out by its high bit: a branch of its own would often be mispredicted.
-    if not game.pills[pill >> 6 & len(game.pills) - 1] >> (pill & 63) & ~pill >> 15 & 1:
+    if not game.pills[pill >> 6 & len(game.pills) - 1] & maze.pill_bits[game.pacman.node]:
         return
     flip_pill(game.pills, pill)
     if pill < maze.pill_count:

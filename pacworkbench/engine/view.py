@@ -40,7 +40,8 @@ _NOW = -1  # a message's stamp, unless one is given
 class View:
     """Controllers use the public names, which never give away what is out of sight.
 
-    Whatever takes a node, a move or a character checks it. docs/controllers.md lists them all.
+    Whatever takes a node, a move or a character checks it. docs/controllers.md lists the names
+    that users can rely on.
     """
 
     me: int  # BLINKY, PINKY, INKY, SUE or PACMAN
