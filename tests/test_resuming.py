@@ -223,7 +223,9 @@ CELLS = {
     "derive": "table = results.table('best')",
     "save results": "output.data('history', results.history)",
     "save derived": "output.data('table', table)",
-    "play": "games = study.play('random', 'po', study.game_seeds(0, 2))",
+    "ask": "seeds = study.game_seeds(0, 2)",
+    "save seeds": "output.data('seeds', pw.play('random', 'po', seeds=seeds))",
+    "play": "games = pw.play('random', 'po', repeats)",
     "save games": "output.data('games', games)",
 }
 
@@ -239,22 +241,23 @@ def test_a_notebook_does_not_save_results_under_parameters_that_did_not_give_the
         return [str(cell.error_in_exec).partition(":")[0] for cell in done if not cell.success]
 
     try:
-        imports = "from pacworkbench.studies import GridStudy, Output"
+        imports = "import pacworkbench as pw; from pacworkbench.studies import GridStudy, Output"
         parameters = (
             f"repeats, generations, fresh_games, output_dir = 2, 1, 2, {str(tmp_path / 'a')!r}"
         )
-        saves = ("save results", "save derived", "save games")
+        saves = ("save results", "save derived", "save seeds", "save games")
         assert errors(imports, parameters, *CELLS) == []
         assert errors("workers = 1", "set up", *saves) == []
         assert errors("old = results", "seed = 2", "set up", *saves) == [
             "results",
             "table",
+            "seeds",
             "games",
         ]
         assert errors("results = study.run(1 / 0)", "derive", "save derived")[1:] == ["table"]
         assert not list((tmp_path / "a").glob("*.csv"))
-        assert errors("run", *saves) == ["table", "games"]
-        assert errors("derive", "play", *saves) == []
+        assert errors("run", *saves) == ["table", "seeds", "games"]
+        assert errors("derive", "ask", "play", *saves) == []
         assert errors("output.data('both', old.history - results.history)") == []
     finally:
         InteractiveShell.clear_instance()

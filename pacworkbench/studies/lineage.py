@@ -11,7 +11,7 @@ from ..errors import Settings
 
 
 class Lineage:
-    """Results know their `study`. Other data come from the results or study that a cell read."""
+    """Results know their `study`. Other data come from whatever their cell read."""
 
     def __init__(self, shell: Any) -> None:
         self.studies: list[Any] = []  # every one made from the notebook's parameters
@@ -40,10 +40,16 @@ class Lineage:
             return {name: variables[name] for name in names if name in variables}
         return {}
 
+    def _behind_cell(self) -> list[Any]:
+        """The studies of the results that it read; else those it read; else of its parameters."""
+        read, latest = self._read(), self.studies[-1:]
+        of_results = [study for studies in self.sources().values() for study in studies]
+        of_parameters = [study for study in latest if read.keys() & study.deciding()]
+        return self._own(of_results or list(read.values())) or of_parameters
+
     def _next_cell(self, info: Any) -> None:
         variables = dict(self._shell.user_ns)
-        read = [study for studies in self.sources().values() for study in studies]
-        behind = self._own(read or list(self._read().values()))
+        behind = self._behind_cell()
         self._derived = {
             name: self._derived.get(name, []) if value is self._before.get(name) else behind
             for name, value in variables.items()
