@@ -259,6 +259,10 @@ def test_a_notebook_does_not_save_results_under_parameters_that_did_not_give_the
         assert errors("run", *saves) == ["table", "seeds", "games"]
         assert errors("derive", "ask", "play", *saves) == []
         assert errors("output.data('both', old.history - results.history)") == []
+        another_kind = (
+            "other = pw.studies.Study.from_notebook(globals()); seeds = other.game_seeds(0, 2)"
+        )
+        assert errors(another_kind, "save seeds") == []
     finally:
         InteractiveShell.clear_instance()
 

@@ -129,13 +129,17 @@ class Output:
         """A cell may compare other parameters' results with this run's, but not save only those."""
         sources = notebook.sources() if (notebook := lineage()) else {}
         studies = [study for behind in sources.values() for study in behind]
-        if studies and not any(
-            s is self.study or s.identity() == self.study.identity() for s in studies
-        ):
+        if studies and not any(map(self._fits, studies)):
             raise InputError(
                 f"{', '.join(sources)}: computed with other parameters than this output's, so "
                 "nothing was saved; run the notebook's cells again from the top"
             )
+
+    def _fits(self, study: Study) -> bool:
+        """A notebook may have studies of several kinds, whose parameters cannot be compared."""
+        if study is self.study or type(study).__name__ != type(self.study).__name__:
+            return True
+        return study.identity() == self.study.identity()
 
     def _list(self, kind: str, name: str, caption: str, **details: Any) -> None:
         """A cell that is run again replaces its entry."""
