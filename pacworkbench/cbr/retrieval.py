@@ -20,7 +20,9 @@ _FULL_SPAN = 16  # every attribute's span divides it
 _LEVELS = 255  # of a weight
 # A measure is k, then each attribute's cost for a unit of difference, then its greatest cost.
 K, SLOPES, CAPS = 0, 1, 1 + COUNT
-QUERY, COSTS, BEST_COSTS, BEST_CASES = range(4)  # rows of the notepad
+QUERY, COSTS, KEYS, BEST_COSTS, BEST_CASES = range(5)  # rows of the notepad
+_BLOCK, _LANES = 1024, 64  # cases compared in one pass, and in one step of it
+_HIGHEST = 2**32 - 1
 
 
 def pack(cases: pd.DataFrame) -> np.ndarray:
@@ -39,6 +41,7 @@ def pack(cases: pd.DataFrame) -> np.ndarray:
         order.astype("i4"),
         np.cumsum([0, *map(len, actions)]).astype("i4"),
         np.frombuffer("".join(actions).encode().translate(numbers), "u1"),
+        np.zeros(_LANES, "u1"),  # the scan reads past the last case
     ]
     return np.concatenate([part.view("u1").ravel() for part in parts])
 
@@ -51,7 +54,10 @@ def measure(weights: np.ndarray, k: int, graded: bool) -> np.ndarray:
 
 @compiled
 def _integer(data: Any, offset: int, index: int) -> int:
-    return data[offset + 4 * index : offset + 4 * index + 4].view(np.int32)[0]
+    value = 0
+    for byte in range(4):  # compiles to one load, where a view would make many checks
+        value |= int(data[np.uintp(offset + 4 * index + byte)]) << 8 * byte
+    return value
 
 
 @compiled
@@ -64,7 +70,7 @@ def cases_at(data: Any, maze_id: int, cell: int) -> tuple[int, int]:
     """The first of the cases that start in a cell, and the first past them."""
     mazes, width = _integer(data, 0, _MAZES), _integer(data, 0, _WIDTH)
     for number in range(mazes if cell < width else 0):
-        if _integer(data, 0, _IDS + number) & 2**32 - 1 == maze_id:
+        if _integer(data, 0, _IDS + number) == maze_id:
             entry = _IDS + mazes + number * width + cell
             return _integer(data, 0, entry), _integer(data, 0, entry + 1)
     return 0, 0
@@ -89,30 +95,61 @@ def nearest(data: Any, measure: Any, maze_id: int, cell: int, pad: Any) -> int:
 
     Ties go to the earliest.
     """
-    (first, end), size, k, found = cases_at(data, maze_id, cell), _size(data), int(measure[K]), 0
-    for start in range(first, end, pad.shape[1]):
-        costs = pad[COSTS, : min(end - start, pad.shape[1])]
-        for case in range(len(costs)):
-            costs[case] = 0
-        for attribute in range(COUNT):
-            if measure[CAPS + attribute]:
-                column = data[_integer(data, 0, _CONDITIONS) + attribute * size + start :]
-                slope, cap = measure[SLOPES + attribute], measure[CAPS + attribute]
-                _add_costs(costs, column, pad[QUERY, attribute], np.int32(slope), np.int32(cap))
-        for case in range(len(costs)):
-            if found < k or costs[case] < pad[BEST_COSTS, k - 1]:
-                found = min(found + 1, k)
-                place = found - 1
-                while place and pad[BEST_COSTS, place - 1] > costs[case]:
-                    pad[BEST_COSTS, place] = pad[BEST_COSTS, place - 1]
-                    pad[BEST_CASES, place] = pad[BEST_CASES, place - 1]
-                    place -= 1
-                pad[BEST_COSTS, place], pad[BEST_CASES, place] = costs[case], start + case
+    (first, end), k, found = cases_at(data, maze_id, cell), int(measure[K]), 0
+    for start in range(first, end, _BLOCK):
+        count, key = min(end - start, _BLOCK), -1
+        keys = pad[KEYS, : count + -count % _LANES]
+        _fill_keys(keys, data, measure, start, count, pad)
+        for _ in range(min(count, k)):
+            key = _least_above(keys, key)
+            cost, case = divmod(key, _BLOCK)
+            if found == k and cost >= pad[BEST_COSTS, k - 1]:
+                break
+            found = min(found + 1, k)
+            place = found - 1
+            while place and pad[BEST_COSTS, place - 1] > cost:
+                pad[BEST_COSTS, place] = pad[BEST_COSTS, place - 1]
+                pad[BEST_CASES, place] = pad[BEST_CASES, place - 1]
+                place -= 1
+            pad[BEST_COSTS, place], pad[BEST_CASES, place] = cost, start + case
     return found
 
 
+# The loops below run over whole vectors, and their casts keep them in narrow lanes.
+
+
 @compiled
-def _add_costs(costs: Any, column: Any, value: Any, slope: Any, cap: Any) -> None:
-    for case in range(len(costs)):  # the casts keep it in 32-bit lanes
-        gap = np.int32(np.int32(column[case]) - value)
-        costs[case] += min(np.int32(max(gap, np.int32(-gap)) * slope), cap)
+def _fill_keys(keys: Any, data: Any, measure: Any, start: int, count: int, pad: Any) -> None:
+    """For `count` cases from `start`, numbers that sort by cost and then by place; then -1s.
+
+    A cost fits 16 bits: it is at most COUNT × _FULL_SPAN × _LEVELS.
+    """
+    conditions, size = _integer(data, 0, _CONDITIONS) + start, _size(data)
+    costs = pad[COSTS].view(np.uint16)[: len(keys)]
+    for case in range(len(keys)):
+        costs[case] = 0
+    for attribute in range(COUNT):
+        if measure[CAPS + attribute]:
+            slope, cap = measure[SLOPES + attribute], measure[CAPS + attribute]
+            column, value = data[conditions + attribute * size :], pad[QUERY, attribute]
+            _add_costs(costs, column, np.uint8(value), np.uint8(cap / slope), np.uint16(slope))
+    for case in range(len(keys)):
+        keys[case] = int(costs[case]) * _BLOCK + case
+    beyond = keys[count:]
+    for case in range(len(beyond)):
+        beyond[case] = -1
+
+
+@compiled
+def _add_costs(costs: Any, column: Any, value: Any, span: Any, slope: Any) -> None:
+    for case in range(len(costs)):
+        gap = np.uint8(max(column[case], value) - min(column[case], value))
+        costs[case] += min(gap, span) * slope
+
+
+@compiled
+def _least_above(keys: Any, floor: int) -> int:
+    least = np.uint32(_HIGHEST)
+    for case in range(len(keys)):  # lower keys wrap round to high numbers
+        least = min(least, np.uint32(int(keys[case]) - floor - 1 & _HIGHEST))
+    return int(least) + floor + 1
