@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import generated
 import numpy as np
@@ -9,6 +10,7 @@ from conftest import ROOT
 
 import pacworkbench as pw
 from pacworkbench.controllers import REGISTRY
+from pacworkbench.engine.maze import tables_of
 
 ROOMS = """\
 ###########
@@ -145,6 +147,13 @@ def test_a_maze_too_large_for_the_usual_tables(tmp_path):
     assert pw.Replay.load(tmp_path / "game.txt").to_frame().equals(replay.to_frame())
     usual = pw.play("po_pacman", "po_comm", 5, rules={"tick_limit": 500})
     assert pw.play("po_pacman", "po_comm", 5, rules=dict(rules) | {"first_maze": 0}).equals(usual)
+
+
+def test_threads_that_start_together_share_one_copy_of_the_tables():
+    mazes = (pw.Maze(ROOMS), pw.Maze.of("original"))
+    with ThreadPoolExecutor(8) as pool:
+        first, *others = pool.map(tables_of, [mazes] * 8)
+    assert all(tables is first for tables in others)
 
 
 def test_generated_mazes_and_mangled_files_with_bounds_checks():

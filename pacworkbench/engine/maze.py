@@ -1,6 +1,7 @@
 """A maze as users handle it: built in, or read from a file."""
 
 import hashlib
+import threading
 from collections.abc import Mapping
 from functools import cache, cached_property, lru_cache
 from importlib import resources
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 
 MAZE_NAMES = ("a", "b", "c", "d", "original")
 MAX_TEXT = 2_000_000  # characters
+_TABULATING = threading.Lock()  # or threads that start together would each make a copy
 
 
 class Maze:
@@ -120,9 +122,14 @@ def scale_of(mazes: tuple[Maze, ...]) -> int:
     return max(scale_for(m.node_count, m.pill_count + m.power_pill_count) for m in mazes)
 
 
-@lru_cache(8)
 def tables_of(mazes: tuple[Maze, ...]) -> Any:
     """An array of `MazeTables` records, each of which starts a line of the cache."""
+    with _TABULATING:
+        return _tabulated(mazes)
+
+
+@lru_cache(8)
+def _tabulated(mazes: tuple[Maze, ...]) -> Any:
     kind = layout(MazeTables, scale_of(mazes))
     room = np.zeros(len(mazes) * kind.itemsize + CACHE_LINE, "u1")
     tables = np.frombuffer(room.data, kind, len(mazes), -room.ctypes.data % CACHE_LINE)
