@@ -1,16 +1,21 @@
 PYTHON ?= python3
+EXTRAS ?= dev
 BIN := .venv/bin
 
-.PHONY: reproduce test lab benchmark
+.PHONY: reproduce test lint pytest lab benchmark
 
 reproduce: .venv/installed
 	$(BIN)/pacworkbench reproduce
 
-test: .venv/installed
+test: lint pytest
+
+lint: .venv/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+pytest: .venv/installed
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 lab: .venv/installed
 	$(BIN)/jupyter lab --allow-root --LabApp.default_url=/lab/tree/notebooks/tour.ipynb
@@ -20,5 +25,5 @@ benchmark: .venv/installed
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --editable ".[dev]"
+	$(BIN)/python -m pip install --quiet --editable ".[$(EXTRAS)]"
 	touch $@

@@ -11,6 +11,16 @@ from pacworkbench.studies import Output, SingleRun
 matplotlib.use("Agg")
 ODD_NAME = "<b>&_%"
 ROOT = Path(__file__).parents[1]
+# For a process that compiles everything anew and plays little.
+QUICK_TO_COMPILE = {"NUMBA_OPT": "1"}
+# The long files go first, so that two processes finish together. The first fills the compile cache
+# for the rest, while those that cannot use the cache run beside it.
+FIRST = ["sight_contract", "mazes", "notebooks", "gpu", "command", "browser", "own_controllers"]
+
+
+def pytest_collection_modifyitems(items):
+    places = {f"test_{name}": place for place, name in enumerate(FIRST)}
+    items.sort(key=lambda item: places.get(item.path.stem, len(places)))
 
 
 @pytest.fixture(scope="session")

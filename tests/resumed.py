@@ -1,5 +1,6 @@
-"""A small study of every kind of work, as a script to kill. Usage: resumed.py FOLDER [WORKERS]"""
+"""A small study of every kind of work, and a script that starts runs of it to kill."""
 
+import multiprocessing
 import sys
 
 import pacworkbench as pw
@@ -37,8 +38,17 @@ def results(folder):
     return {path.name: path.read_bytes() for path in files}
 
 
-if __name__ == "__main__":
+def serve():
+    """Fork a run for each folder named on the input, and print its process id and how it ended."""
     store.CHECKPOINT_SECONDS = 0.02
-    pw.play("po_pacman", "evolved_table")
-    print("ready", flush=True)
-    run(sys.argv[1])
+    pw.play("po_pacman", "evolved_table", workers=1)
+    for line in sys.stdin:
+        process = multiprocessing.get_context("fork").Process(target=run, args=[line.strip()])
+        process.start()
+        print(process.pid, flush=True)
+        process.join()
+        print(process.exitcode, flush=True)
+
+
+if __name__ == "__main__":
+    serve()

@@ -6,15 +6,17 @@ import subprocess
 import sys
 import zipfile
 
+import nbformat
 import psutil
 import pytest
-from conftest import ROOT
+from conftest import QUICK_TO_COMPILE, ROOT
 from typer.testing import CliRunner
 
 import pacworkbench as pw
 from pacworkbench.cli import app
 
-COMMAND = [sys.executable, "-c", "from pacworkbench.cli import app; app()"]
+LOGS_OFTEN = "from pacworkbench.studies import execution; execution._LOGGED_EVERY = 0.5"
+COMMAND = [sys.executable, "-c", f"{LOGS_OFTEN}; from pacworkbench.cli import app; app()"]
 
 
 def invoke(*arguments):
@@ -45,14 +47,15 @@ def test_progress_shows_and_stopping_leaves_no_process(tmp_path, stop):
 
 
 def test_files_apply_in_order_under_overrides_or_each_makes_a_run(tmp_path):
+    notebook = nbformat.read(ROOT / "notebooks/thesis_population.ipynb", 4)
+    notebook.cells[3:] = [nbformat.v4.new_code_cell("output.finish()")]
+    nbformat.write(notebook, path := tmp_path / "thesis_population.ipynb")
     common = "repeats: 1\nfresh_games: 2\ngenerations: 1\n"
     for name, text in (("a", "seed: 5\nelites: 1"), ("b", "seed: 6")):
         (tmp_path / f"{name}.yaml").write_text(common + text)
     files = ["-f", tmp_path / "a.yaml", "--parameters", tmp_path / "b.yaml", "--output", tmp_path]
     for each in ([], ["--each"]):
-        result = invoke(
-            "reproduce", "thesis_population", "-p", "population", "[4, 6]", *files, *each
-        )
+        result = invoke("reproduce", path, "-p", "population", "[4, 6]", *files, *each)
         assert result.exit_code == 0, result.output
     runs = [
         pw.load_run(tmp_path / f"thesis_population{end}").parameters for end in ("", "-a", "-b")
@@ -81,7 +84,7 @@ def test_the_wheel_is_all_that_a_run_needs(tmp_path):
     )
     zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(tmp_path / "site")
     (empty := tmp_path / "empty").mkdir()
-    env = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
+    env = os.environ | QUICK_TO_COMPILE | {"PYTHONPATH": str(tmp_path / "site")}
     for arguments in (["reproduce", "thesis_rates", "-f", "quick"], ["init", "mine"]):
         subprocess.run([*COMMAND, *arguments], cwd=empty, env=env, check=True)
     assert list((tmp_path / "site").rglob("*.nbi")), "it ran some other copy of the package"

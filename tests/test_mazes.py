@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import generated
 import numpy as np
 import pytest
-from conftest import ROOT
+from conftest import QUICK_TO_COMPILE, ROOT
 
 import pacworkbench as pw
 from pacworkbench.controllers import REGISTRY
@@ -160,7 +160,7 @@ def test_generated_mazes_and_mangled_files_with_bounds_checks():
     command = [sys.executable, ROOT / "tests/generated.py", "25"]
     done = subprocess.run(
         command,
-        env=os.environ | {"NUMBA_BOUNDSCHECK": "1"},
+        env=os.environ | QUICK_TO_COMPILE | {"NUMBA_BOUNDSCHECK": "1"},
         capture_output=True,
         text=True,
         timeout=300,

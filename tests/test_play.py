@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from conftest import QUICK_TO_COMPILE
 
 import pacworkbench as pw
 from pacworkbench import progress
@@ -133,8 +134,9 @@ def test_the_cache_is_used_until_any_compiled_source_changes(tmp_path):
 
     def run():
         code = "import pacworkbench as pw; print(pw.play('random', 'random').score[0])"
+        command, env = [sys.executable, "-c", code], os.environ | QUICK_TO_COMPILE
         done = subprocess.run(
-            [sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True, check=True
+            command, cwd=tmp_path, env=env, capture_output=True, text=True, check=True
         )
         return int(done.stdout), "compiling" in done.stderr
 

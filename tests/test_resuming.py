@@ -1,5 +1,6 @@
 """Runs that are killed, starved of disk, extended or changed end as clean ones do."""
 
+import contextlib
 import errno
 import importlib
 import json
@@ -13,6 +14,7 @@ from types import ModuleType
 
 import numpy as np
 import pandas as pd
+import psutil
 import pytest
 import resumed
 from conftest import ROOT
@@ -46,26 +48,30 @@ def games_played(monkeypatch):
     return batches
 
 
-def start(folder):
-    command = [sys.executable, ROOT / "tests/resumed.py", folder]
-    process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
-    assert process.stdout.readline() == "ready\n"
-    return process
+@pytest.fixture
+def server():
+    command, pipe = [sys.executable, ROOT / "tests/resumed.py"], subprocess.PIPE
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True) as process:
+        yield process
 
 
 @posix
-def test_sigkill_at_twenty_random_moments(clean, tmp_path):
+def test_sigkill_at_twenty_random_moments(clean, server, tmp_path):
     """Each kill comes a few writes after the start, and a finished run makes way for a new one."""
     rng, folders_used, kills = np.random.default_rng(8), [tmp_path / "0"], 0
     while kills < 20:
         folder = folders_used[-1]
         target = len(list(folder.rglob("*"))) + rng.integers(1, 12)
-        with start(folder) as process:
-            while process.poll() is None and sum(len(f) for *_, f in os.walk(folder)) < target:
+        print(folder, file=server.stdin, flush=True)
+        with contextlib.suppress(psutil.NoSuchProcess):
+            process = psutil.Process(int(server.stdout.readline()))
+            while process.is_running() and sum(len(f) for *_, f in os.walk(folder)) < target:
                 time.sleep(0.001)
             time.sleep(rng.random() * 0.01)
             process.kill()
-        kills += process.returncode == -signal.SIGKILL
+        ending = int(server.stdout.readline())
+        assert ending in (0, -signal.SIGKILL)
+        kills += ending == -signal.SIGKILL
         if (folder / "run.json").exists():
             folders_used.append(tmp_path / str(len(folders_used)))
     resumed.run(folders_used[-1])

@@ -14,8 +14,6 @@ from pacworkbench.engine.tables import pack_pills
 
 CONTROLLERS = [*REGISTRY["pacman"].values(), *REGISTRY["ghosts"].values(), pw.RuleTable.random(1)]
 CONTROLLERS.append(pw.MessageRules(pw.MessageRules().space.sample(np.random.default_rng(1), 1)[0]))
-_TAUGHT = (pw.record("teacher", "po", maze, rules={"first_maze": maze}) for maze in range(4))
-CONTROLLERS.append(pw.cbr.CasePlayer(pw.cbr.acquire(_TAUGHT), dict.fromkeys(pw.cbr.ATTRIBUTES, 1)))
 SIGHTS = [("line", 100), ("line", 12), ("forward", 100), ("radius", 30), ("full", 100)]
 
 
@@ -83,7 +81,7 @@ def leaks(controller, sight, limit):
     """For many moments of real games, whether hidden state changed the controller's behaviour."""
     rng, side, found = np.random.default_rng(1), controller.behaviour.side, []
     players = {"pacman": "po_pacman", "ghosts": "po_comm"}
-    if controller in CONTROLLERS:
+    if controller.name != "cheat":
         players[side] = controller
     for maze in range(4):
         scene = Scene(
@@ -115,6 +113,13 @@ def leaks(controller, sight, limit):
 def test_hidden_state_never_changes_behaviour(controller):
     for sight, limit in SIGHTS[-1:] if controller.behaviour.needs_full_sight else SIGHTS:
         assert leaks(controller, sight, limit) == 0, sight
+
+
+def test_hidden_state_never_changes_a_case_players_behaviour():
+    taught = (pw.record("teacher", "po", maze, rules={"first_maze": maze}) for maze in range(4))
+    player = pw.cbr.CasePlayer(pw.cbr.acquire(taught), dict.fromkeys(pw.cbr.ATTRIBUTES, 1))
+    for sight, limit in SIGHTS:
+        assert leaks(player, sight, limit) == 0, sight
 
 
 @compiled

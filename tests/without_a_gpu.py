@@ -7,9 +7,8 @@ import numba
 import pytest
 
 import pacworkbench as pw
-from pacworkbench import cbr
 from pacworkbench.arena import gpu_kernel as gpu
-from pacworkbench.controllers import find
+from pacworkbench.controllers import Controller, find
 from pacworkbench.controllers.turns import device_turn
 from pacworkbench.studies import GridStudy
 
@@ -33,13 +32,8 @@ def makes_a_list(view):
     return [move for move in view.legal_moves][-1]  # noqa: C416
 
 
-def case_player():
-    cases = cbr.acquire(pw.record("po_pacman", "evolved_table", s, rules=RULES) for s in range(9))
-    return cbr.CasePlayer(cases, k=3, graded=True)
-
-
 def simulate():
-    for pacman, games in (("po_pacman", 70), (mine, 6), (case_player(), 6)):
+    for pacman, games in (("po_pacman", 70), (mine, 6)):
         on_both = [
             pw.play(pacman, "evolved_table", games, rules=RULES, device=d) for d in ("cpu", "cuda")
         ]
@@ -76,7 +70,8 @@ def ptx(pacman, ghosts):
 
 
 def compile_some():
-    for pairing in (("evolved_machine", "starter"), (case_player(), "po"), (mine, "champion")):
+    case_player = Controller("cases", pw.cbr.CasePlayer.BEHAVIOUR)
+    for pairing in (("evolved_machine", "starter"), (case_player, "po"), (mine, "champion")):
         code = ptx(*pairing)
         assert "atom." in code and "fma." not in code and "NRT_" not in code
     assert "mul.rn.f64" in code
