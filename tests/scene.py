@@ -20,7 +20,7 @@ from pacworkbench.engine.view import view_of
 NO_GENES, NO_DATA = np.empty(0), np.empty(0, "u1")
 _start = numba.njit(lambda desk, seed: tick.start(desk, seed))
 _tick = numba.njit(lambda desk: tick.tick(desk, desk.match))
-_take_turn = numba.njit(lambda address, desk: call_at(address, desk))
+_call_at = numba.njit(lambda address, desk: call_at(address, desk))
 
 
 @cache
@@ -90,6 +90,9 @@ class Scene:
 
     def move_of(self, side, controller, who):
         controller = find(side, controller)
+        if who == PACMAN:  # her turn asks only her, and is already compiled
+            self._take_turn(controller)
+            return self.match["minds"]["request"][who]
         return self.ask(controller.behaviour.choose, who, controller.genes, controller.data)
 
     def sees(self, who, x, y):
@@ -99,10 +102,11 @@ class Scene:
         self.match["minds"]["request"] = [NEUTRAL] * 4 + [pacman]
         _tick(self.desk)
 
+    def _take_turn(self, controller):
+        self._equip(controller.behaviour.side, controller.genes, controller.data)
+        _call_at(address_of(compiled_turn(controller.behaviour, self.rules.scale).code), self.desk)
+
     def play_tick(self, pacman, ghosts):
-        for controller in (find("pacman", pacman), find("ghosts", ghosts)):
-            self._equip(controller.behaviour.side, controller.genes, controller.data)
-            _take_turn(
-                address_of(compiled_turn(controller.behaviour, self.rules.scale).code), self.desk
-            )
+        self._take_turn(find("pacman", pacman))
+        self._take_turn(find("ghosts", ghosts))
         _tick(self.desk)

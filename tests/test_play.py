@@ -135,6 +135,7 @@ def test_the_cache_is_used_until_any_compiled_source_changes(tmp_path):
     def run():
         code = "import pacworkbench as pw; print(pw.play('random', 'random').score[0])"
         command, env = [sys.executable, "-c", code], os.environ | QUICK_TO_COMPILE
+        env.pop("PYTHONDONTWRITEBYTECODE", None)  # a user's second process reads .pyc files
         done = subprocess.run(
             command, cwd=tmp_path, env=env, capture_output=True, text=True, check=True
         )

@@ -3,6 +3,7 @@
 import dataclasses
 from collections.abc import Callable
 from functools import cache
+from types import FunctionType
 from typing import Any, NamedTuple
 
 import numba
@@ -43,32 +44,38 @@ def turn_of(
         mind.reason, desk.asked = NO_REASON, who
         mind.request = choose(view_of(desk, desk.match, REAL, who, stream_of, sight))
 
-    def pacman_turn(desk: Desk) -> None:
-        ask(desk, PACMAN)
+    team = _all_ghosts_turn if sight == ANY_SIGHT else _unrolled_ghosts_turn
+    turn = _pacman_turn if side == "pacman" else team if every_tick else _choosing_ghosts_turn
+    # No closure: Numba's cache would be keyed by its pickle, which differs between processes.
+    return FunctionType(turn.__code__, globals() | {"_ask": ask})
 
-    def all_ghosts_turn(desk: Desk) -> None:
-        for ghost in range(GHOSTS):
-            ask(desk, ghost)
 
-    def unrolled_ghosts_turn(desk: Desk) -> None:
-        ask(desk, BLINKY)
-        ask(desk, PINKY)
-        ask(desk, INKY)
-        ask(desk, SUE)
+_ask: Any = None  # `turn_of` gives each turn its own
 
-    def choosing_ghosts_turn(desk: Desk) -> None:
-        waiting = _clear_and_find_choosers(desk)
-        while waiting:
-            ghost, game = nth(waiting, 0) & 3, desk.match.game
-            if needs_move(game.ghosts[ghost], spanned(desk.mazes)[game.maze]):  # or it rests
-                ask(desk, ghost)
-            waiting &= waiting - 1
 
-    if side == "pacman":
-        return pacman_turn
-    if not every_tick:
-        return choosing_ghosts_turn
-    return all_ghosts_turn if sight == ANY_SIGHT else unrolled_ghosts_turn
+def _pacman_turn(desk: Desk) -> None:
+    _ask(desk, PACMAN)
+
+
+def _all_ghosts_turn(desk: Desk) -> None:
+    for ghost in range(GHOSTS):
+        _ask(desk, ghost)
+
+
+def _unrolled_ghosts_turn(desk: Desk) -> None:
+    _ask(desk, BLINKY)
+    _ask(desk, PINKY)
+    _ask(desk, INKY)
+    _ask(desk, SUE)
+
+
+def _choosing_ghosts_turn(desk: Desk) -> None:
+    waiting = _clear_and_find_choosers(desk)
+    while waiting:
+        ghost, game = nth(waiting, 0) & 3, desk.match.game
+        if needs_move(game.ghosts[ghost], spanned(desk.mazes)[game.maze]):  # or it rests
+            _ask(desk, ghost)
+        waiting &= waiting - 1
 
 
 @compiled
