@@ -4,7 +4,7 @@ import sys
 from importlib.util import find_spec
 
 import pytest
-from conftest import QUICK_TO_COMPILE, ROOT
+from conftest import ROOT
 
 import pacworkbench as pw
 
@@ -21,7 +21,7 @@ def has_a_gpu():
 @pytest.mark.parametrize(("task", "simulator"), [("simulate", "1"), ("compile", "0")])
 def test_without_a_gpu(task, simulator):
     command = [sys.executable, ROOT / "tests/without_a_gpu.py", task]
-    env = os.environ | QUICK_TO_COMPILE | {"NUMBA_ENABLE_CUDASIM": simulator}
+    env = os.environ | {"NUMBA_ENABLE_CUDASIM": simulator}
     done = subprocess.run(command, env=env, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr[-3000:]
 

@@ -120,7 +120,7 @@ def entry_point(
     Numba's cache misses edits to callees in other files. It names its files after the
     function, so the source digest goes into that name, with whatever tells variants apart.
     """
-    key = digest(f"{what}{home}{variant}{numba.config.BOUNDSCHECK}".encode())
+    key = digest(f"{what}{home}{variant}{numba.config.BOUNDSCHECK}{numba.config.OPT}".encode())
     function = python_types.FunctionType(
         function.__code__, function.__globals__, closure=function.__closure__
     )
