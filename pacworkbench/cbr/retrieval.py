@@ -55,7 +55,7 @@ def measure(weights: np.ndarray, k: int, graded: bool) -> np.ndarray:
 @compiled
 def _integer(data: Any, offset: int, index: int) -> int:
     value = 0
-    for byte in range(4):  # compiles to one load, where a view would make many checks
+    for byte in range(4):  # a view of the bytes would compile to many checks
         value |= int(data[np.uintp(offset + 4 * index + byte)]) << 8 * byte
     return value
 

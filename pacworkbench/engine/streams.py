@@ -26,8 +26,13 @@ def seed_stream(stream: Stream, seed: int) -> None:
 
 
 @compiled
+def _after(state: int) -> int:
+    return int(state) * _MULTIPLIER + _INCREMENT & _MASK
+
+
+@compiled
 def bits(stream: Stream, count: int) -> int:
-    stream.state = (int(stream.state) * _MULTIPLIER + _INCREMENT) & _MASK
+    stream.state = _after(stream.state)
     return int(stream.state) >> (48 - count)
 
 
@@ -39,11 +44,11 @@ def next_float(stream: Stream) -> float:
 @compiled
 def next_double_is_below(stream: Stream, limit: float) -> bool:
     """Whether Java's next double is below `limit`. It is for the caller to skip its two draws."""
-    first = int(stream.state) * _MULTIPLIER + _INCREMENT & _MASK
+    first = _after(stream.state)
     high = first >> 22
     if high > int(limit * 2**26):
         return False
-    return (high * 2**27 + ((first * _MULTIPLIER + _INCREMENT & _MASK) >> 21)) / 2**53 < limit
+    return (high * 2**27 + (_after(first) >> 21)) / 2**53 < limit
 
 
 @compiled
