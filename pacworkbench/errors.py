@@ -20,6 +20,8 @@ def unknown(kind: str, name: object, known: Iterable[str]) -> InputError:
     """The error for a name that is not one of `known`."""
     known, shown = list(known), repr(name)
     shown = f"of type {type(name).__name__}" if "\n" in shown else shown
+    if isinstance(name, str) and "," in name and name.split(",")[0].strip() in known:
+        return InputError(f'{kind}: {shown} is one name; write a list as "[{name}]"')
     close = difflib.get_close_matches(str(name).lower(), known, n=1)
     hint = f" (did you mean {close[0]!r}?)" if close else ""
     return InputError(f"unknown {kind} {shown}{hint}; known: {', '.join(known)}")
@@ -32,13 +34,22 @@ def each(items: Any) -> Iterable[Any]:
 
 
 def _not_boolean(value: Any) -> Any:
-    """YAML reads `yes` and `off` as booleans, which pydantic would take for 1 and 0."""
+    """pydantic would take True and False for 1 and 0."""
     if isinstance(value, bool | np.bool_):
         raise ValueError(f"should be a number, not {value}")
     return value
 
 
-Integer = Annotated[int, pydantic.BeforeValidator(_not_boolean)]
+def _exact(value: Any) -> Any:
+    """pydantic would pass a NumPy integer through a float, which rounds a large seed."""
+    if isinstance(value, np.ndarray | np.generic) and value.ndim == 0:
+        value = value.item()
+    if isinstance(value, float) and abs(value) >= 2**53:
+        raise ValueError(f"should be an integer: the float {value} has lost its last digits")
+    return _not_boolean(value)
+
+
+Integer = Annotated[int, pydantic.BeforeValidator(_exact)]
 Number = Annotated[
     float, pydantic.BeforeValidator(_not_boolean), pydantic.Field(allow_inf_nan=False)
 ]
@@ -69,6 +80,9 @@ class Settings(pydantic.BaseModel):
         for name in values:
             if name not in type(self).model_fields:
                 raise unknown("parameter", name, type(self).model_fields)
+        for name, value in values.items():
+            if isinstance(value, np.integer):  # a user's study may declare a plain int
+                values[name] = int(value)
         try:
             super().__init__(**values)
         except pydantic.ValidationError as error:

@@ -147,3 +147,15 @@ def test_the_cache_is_used_until_any_compiled_source_changes(tmp_path):
     source = package / "engine/tick.py"
     source.write_text(source.read_text().replace("= 10, 50, 200, 800", "= 20, 100, 400, 1600"))
     assert run() == (2 * score, True)
+
+
+def test_a_seed_from_the_table_keeps_every_digit(tmp_path):
+    games = pw.play("po_pacman", "po_comm", 3, seed=1)
+    seed = games.seed[0]
+    pw.record("po_pacman", "po_comm", seed=seed).save(tmp_path / "game.txt")
+    assert pw.Replay.load(tmp_path / "game.txt").setup.seed == 4720721261117928063
+    expected = pw.play("random", "po", 3, seed=int(seed))
+    for same in (seed, np.uint64(seed), np.array(seed)):
+        assert pw.play("random", "po", 3, seed=same).equals(expected)
+    with pytest.raises(pw.InputError, match=r"seed: .*lost its last digits"):
+        pw.play("random", "po", seed=float(seed))
