@@ -332,3 +332,35 @@ def test_bad_fitness(fitness):
 def test_stop_must_be_a_condition(stop):
     with pytest.raises(pw.InputError, match="stop should be a condition"):
         count_ones(stop)
+
+
+def spoiling(function):
+    """The same function, which afterwards scribbles on every array that it was given."""
+
+    def spoil(*arguments):
+        result = np.array(function(*arguments))
+        for argument in arguments:
+            if isinstance(argument, np.ndarray):
+                argument[...] = 0
+        return result
+
+    return spoil
+
+
+@pytest.mark.parametrize("steady", [False, True])
+def test_functions_that_edit_their_arguments_change_nothing(steady):
+    def run(wrap):
+        settings = {
+            "selection": wrap(ga.selection.tournament),
+            "crossover": wrap(ga.crossover.uniform),
+            "mutation": wrap(ga.mutation.uniform),
+        }
+        if steady:
+            settings |= {"offspring": 4, "replacement": wrap(ga.replacement.worst)}
+        algorithm = ga.Algorithm(goal="max", population=10, elites=2 * (not steady), **settings)
+        fitness = wrap(lambda genomes: 100 + genomes.sum(axis=1))
+        return ga.evolve(fitness, algorithm, ga.Reals(5), stop=ga.stopping.generations(5), seed=1)
+
+    clean, spoilt = run(lambda function: function), run(spoiling)
+    assert spoilt.history.equals(clean.history)
+    assert (spoilt.genomes == clean.genomes).all() and (spoilt.founders == clean.founders).all()

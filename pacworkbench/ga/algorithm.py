@@ -82,11 +82,11 @@ class Algorithm(Optimiser):
     def breed(
         self, rng: Generator, space: Space, genomes: np.ndarray, fitness: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
+        """The children, and the rows that they take. Operators get copies, which they may edit."""
         wanted = self.offspring or self.population - self.elites
         pairs = -(-wanted // self.children)
-        chosen = _rows(
-            "selection", self.selection(rng, fitness, self.goal, pairs), (pairs, 2), fitness
-        ).T
+        selected = self.selection(rng, fitness.copy(), self.goal, pairs)
+        chosen = _rows("selection", selected, (pairs, 2), fitness).T
         parents = genomes[chosen]
         crossed = rng.random((pairs, 1)) < self.crossover_rate
         made = _shaped("crossover", self.crossover(rng, *parents.copy()), parents.shape)
@@ -95,7 +95,7 @@ class Algorithm(Optimiser):
         made = self.mutation(rng, children, space, self.mutation_rate)
         children = space.confine(_shaped("mutation", made, children.shape), "mutation")
         if self.replacement:
-            rows = self.replacement(rng, fitness, self.goal, chosen.ravel()[:wanted])
+            rows = self.replacement(rng, fitness.copy(), self.goal, chosen.flatten()[:wanted])
             return children, _rows("replacement", rows, (wanted,), fitness)
         elites = genomes[selection.elite(fitness, self.goal, self.elites)]
         return np.concatenate([elites, children]), np.arange(self.population)

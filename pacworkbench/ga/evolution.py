@@ -49,10 +49,10 @@ class Evolution:
         self._asked = self.founders, np.arange(algorithm.population)
 
     def ask(self) -> np.ndarray:
-        """The genomes that await their fitness."""
+        """The genomes that await their fitness, as a copy that the caller may edit."""
         if self._asked is None:
             self._asked = self._search.breed(self.genomes, self.fitness)
-        return self._asked[0]
+        return self._asked[0].copy()
 
     def tell(self, fitness: ArrayLike) -> None:
         """Give the fitness of the genomes last asked for."""
