@@ -9,6 +9,9 @@ import numpy as np
 import pandas as pd
 from scipy import special  # its `stats` takes half a second to import
 
+_LARGE_SAMPLE = 30  # repeats
+_PERMUTATIONS = 19_999
+
 
 def stacked(frames: Mapping[str, pd.DataFrame], column: str) -> pd.DataFrame:
     """One frame of them all, with each one's name in a first column."""
@@ -36,13 +39,18 @@ def paired_p(differences: np.ndarray) -> float:
     if len(differences) < 2:
         return np.nan
     error = differences.std(ddof=1) / np.sqrt(len(differences))
-    if error == 0:
-        return float(not differences.any())
+    if not differences.any():
+        return 1.0
+    if error == 0:  # Student's test is undefined, so this is the chance of all having one sign
+        return 2.0 ** (1 - len(differences))
     return float(2 * special.stdtr(len(differences) - 1, -abs(differences.mean()) / error))
 
 
 def friedman_p(frame: pd.DataFrame, by: Sequence[str], value: str) -> float:
-    """The chance of groups differing this much by luck, pairing their rows by `repeat`."""
+    """The chance of groups differing this much by luck, pairing their rows by `repeat`.
+
+    It is Friedman's test. The usual chi-squared approximation serves only for large samples.
+    """
     ranks = frame.pivot(index="repeat", columns=list(by), values=value).rank(axis=1).to_numpy()
     ranks = ranks - ranks.mean()
     repeats, groups = ranks.shape
@@ -50,9 +58,40 @@ def friedman_p(frame: pd.DataFrame, by: Sequence[str], value: str) -> float:
         return np.nan
     if not ranks.any():
         return 1.0
-    # Conover's form, which allows for ties and, unlike SciPy's, for two groups.
-    statistic = (groups - 1) * (ranks.sum(axis=0) ** 2).sum() / (ranks**2).sum()
+    if groups == 2:
+        return _sign_p(ranks[:, 0])
+    if repeats < _LARGE_SAMPLE:
+        return _permutation_p(ranks)
+    statistic = (groups - 1) * _spread(*ranks.T) / (ranks**2).sum()  # Conover's, allowing for ties
     return float(special.chdtrc(groups - 1, statistic))
+
+
+def _spread(*groups: np.ndarray, axis: int = -1) -> Any:
+    """How far the groups' sums of centred ranks lie from 0."""
+    return sum(ranks.sum(axis) ** 2 for ranks in groups)
+
+
+def _sign_p(differences: np.ndarray) -> float:
+    from scipy import stats
+
+    wins = int((differences > 0).sum())
+    return float(stats.binomtest(wins, int(np.count_nonzero(differences))).pvalue)
+
+
+def _permutation_p(ranks: np.ndarray) -> float:
+    """It is exact if each repeat's ranks can be shuffled in few enough ways to try them all."""
+    from scipy import stats
+
+    test = stats.permutation_test(
+        list(ranks.T),
+        _spread,
+        permutation_type="samples",
+        alternative="greater",
+        n_resamples=_PERMUTATIONS,
+        batch=1_000,
+        random_state=np.random.default_rng(0),
+    )
+    return float(test.pvalue)
 
 
 def factorial_anova(frame: pd.DataFrame, factors: Sequence[str], value: str) -> pd.DataFrame:

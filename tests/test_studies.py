@@ -4,7 +4,7 @@ import pytest
 from scipy import stats
 
 import pacworkbench as pw
-from pacworkbench.statistics import friedman_p, mean_intervals
+from pacworkbench.statistics import friedman_p, mean_intervals, paired_p
 from pacworkbench.studies import BudgetStudy, GridStudy, evolving
 from pacworkbench.studies.thesis_agents import stuck_ticks
 
@@ -19,12 +19,22 @@ def test_intervals_match_scipy():
     assert table.x[1] == 5 and np.isnan(table.x_low[1])
 
 
+def friedman(values):
+    frame = pd.DataFrame(values).rename_axis(index="repeat", columns="g")
+    return friedman_p(frame.stack().reset_index(name="x"), ["g"], "x")
+
+
 def test_friedman_matches_scipy_with_ties():
-    values = np.random.default_rng(1).integers(4, size=(12, 3)) + np.array([0, 0, 1])
-    frame = (
-        pd.DataFrame(values).rename_axis(index="repeat", columns="g").stack().reset_index(name="x")
-    )
-    assert friedman_p(frame, ["g"], "x") == pytest.approx(stats.friedmanchisquare(*values.T).pvalue)
+    values = np.random.default_rng(1).integers(4, size=(30, 3)) + np.array([0, 0, 1])
+    assert friedman(values) == pytest.approx(stats.friedmanchisquare(*values.T).pvalue)
+
+
+def test_small_samples_get_exact_tests():
+    assert friedman([[1, 2]] * 4) == pytest.approx(2 / 2**4)
+    assert friedman([[1, 2]] * 4 + [[3, 3]]) == pytest.approx(2 / 2**4)
+    assert friedman([[1, 2, 3]] * 3) == pytest.approx(6 / 6**3)
+    assert friedman([[1, 2, 3, 4]] * 12) < 0.001
+    assert paired_p(np.array([10.0, 10.0])) == 0.5
 
 
 def test_tables_summarise_each_run_beside_the_paper():
