@@ -66,14 +66,29 @@ def test_episodes_follow_the_replay_cell_by_cell(pacman, rules):
 
 
 def test_conditions_hold_only_what_she_saw():
-    seen = cbr.acquire(pw.record("po_pacman", "po", 1))
-    everything = cbr.acquire(pw.Replay(pw.record("po_pacman", "po", 1).states))
+    replay = pw.record("po_pacman", "po", 1)
+    seen, everything = cbr.acquire(replay), cbr.acquire(pw.Replay(replay.states), rules="classic")
     hidden = seen.blinky_distance != everything.blinky_distance
     assert 0.3 < hidden.mean() < 1 and (seen.blinky_distance[hidden] == attributes.ABSENT).all()
 
 
+def test_a_replay_without_notes_needs_its_rules():
+    replay = pw.record("po_pacman", "po", 1)
+    bare = pw.Replay(replay.states)
+    assert cbr.acquire(bare, rules="cig2017")[cbr.ATTRIBUTES].equals(
+        cbr.acquire(replay)[cbr.ATTRIBUTES]
+    )
+    for given, rules, message in (
+        (bare, None, "does not say what Pac-Man could see"),
+        (bare, "original", "fruit"),
+        (replay, "classic", "recorded with another sight"),
+    ):
+        with pytest.raises(pw.InputError, match=f"rules: .*{message}"):
+            cbr.acquire(given, rules=rules)
+
+
 def test_a_java_replay_teaches(shared):
-    cases = cbr.acquire(pw.Replay.load(shared / "samples/replay_long.txt"))
+    cases = cbr.acquire(pw.Replay.load(shared / "samples/replay_long.txt"), rules="classic")
     assert len(cases) > 500 and set(cases.maze) == {0, 1}
     assert pw.play(cbr.CasePlayer(cases), "starter", 20, rules="classic").score.mean() > 500
 

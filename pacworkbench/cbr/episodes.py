@@ -13,7 +13,7 @@ from ..engine.jit import entry_point
 from ..engine.maze import Maze
 from ..engine.moves import NEUTRAL, PACMAN
 from ..engine.records import copied, copy_record, layout, numba_type, spanned
-from ..engine.rules import Rules
+from ..engine.rules import Rules, RulesLike
 from ..engine.state import NO_REASON, REAL, Game
 from ..engine.tables import is_cell
 from ..engine.view import view_of
@@ -98,17 +98,41 @@ def what_followed(episodes: Any) -> np.ndarray:
     return total
 
 
-def acquire(replays: Iterable["Replay"]) -> pd.DataFrame:
+def _rules_of(replay: "Replay", given: Rules | None) -> Rules:
+    """The rules decide what Pac-Man could see, so they are never guessed."""
+    if replay.setup:
+        recorded = replay.setup.rules
+        if given and _sight(given) != _sight(recorded):
+            raise InputError(
+                f"rules: a replay was recorded with another sight ({recorded.describe()}); "
+                "give rules only for replays that have no notes"
+            )
+        return recorded
+    if given is None:
+        raise InputError(
+            "rules: a replay without notes, such as the Java framework's, does not say what "
+            'Pac-Man could see; give rules="classic" for full sight or "cig2017" for line sight'
+        )
+    if given.fruit:
+        raise InputError("rules: they have fruit, which a replay without notes does not record")
+    return given
+
+
+def _sight(rules: Rules) -> tuple[str, int]:
+    return rules.pacman_sight, 0 if rules.pacman_sight == "full" else rules.sight_limit
+
+
+def acquire(replays: Iterable["Replay"], *, rules: RulesLike | None = None) -> pd.DataFrame:
     """A row for each cell entered: a reactive case base. The replays are read one at a time.
 
-    The conditions are what Pac-Man could see, which is everything if a replay records no rules.
+    The conditions are what Pac-Man could see. Give `rules` for replays that do not record theirs.
     """
+    given = None if rules is None else Rules.of(rules)
     games, reasons = [], []
     for replay in each(replays):
         if not hasattr(replay, "states"):
             raise InputError(f"replays: expected Replay objects, not {replay!r}; see Replay.load")
-        rules = replay.setup.rules if replay.setup else Rules.of("classic")
-        episodes = scan(replay.states, rules, replay.mazes)
+        episodes = scan(replay.states, _rules_of(replay, given), replay.mazes)
         # An episode with no move was cut short, so the one before it takes over its ending.
         unmade = np.flatnonzero(episodes["move"] == NEUTRAL)
         last = unmade[(unmade > 0) & (episodes["outcome"][unmade - 1] != NO_OUTCOME)]

@@ -163,7 +163,7 @@ class LearningStudy(CaseStudy):
 
     def run(self) -> "LearningResults":
         files = [project_root() / file for file in self.replay_files]
-        given = cbr.acquire(map(Replay.load, files)) if files else None
+        given = cbr.acquire(map(Replay.load, files), rules=self.rules) if files else None
         uses = [n for n in LearningStudy.deciding() if n not in ("repeats", "replay_files")]
         kept = self.each(
             LearningStudy._repeat, [(r, given) for r in range(self.repeats)], uses, "repeat"
