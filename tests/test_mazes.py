@@ -209,3 +209,35 @@ def test_complutense():
         .equals(replays[0].to_frame())
     )
     assert np.ptp([r.to_frame().query("pacman_eaten").pacman_node.iloc[0] for r in replays[:5]]) > 0
+
+
+def test_corridors_of_any_length():
+    view = pw.Scenario("\n".join(["#" * 83, f"#P{' ' * 80}#", "#" * 83])).view()
+    assert view.corridor(view.node, pw.Move.RIGHT) == (320, 320, pw.Move.RIGHT)
+    assert view.corridor(view.node, pw.Move.UP) == (view.node, 0, pw.Move.UP)
+    ring = pw.Scenario("#####\n#P  #\n# # #\n#   #\n#####").view()
+    assert ring.corridor(ring.node, pw.Move.RIGHT) == (ring.node, 32, pw.Move.UP)
+
+
+def test_a_spare_wall_and_a_header_change_nothing():
+    clean = pw.Maze(ROOMS)
+    assert pw.Maze(ROOMS.replace("#....P....#", "#....P....##")) == clean
+    assert pw.Maze(ROOMS.rstrip() + "#\n") == clean
+    assert pw.Maze('{\n  "size": [11, 8]\n}\n---\n' + ROOMS.replace("P", "0")) == clean
+
+
+def test_ghosts_without_a_house_start_at_once():
+    rules = pw.Rules("classic", mazes=pw.Maze("%%%%%%%%%%\n%P  G   .%\n%%%%%%%%%%"))
+    ticks = pw.record("nearest_pill", "aggressive", rules=rules).to_frame()
+    assert ticks.blinky_lair_time.max() == 0
+    assert (ticks.lives.iloc[-1], ticks.level.max()) == (0, 0)
+    housed = pw.record("random", "random", rules={"mazes": pw.Maze(ROOMS)}).to_frame()
+    assert housed.blinky_lair_time[0] == 39
+
+
+def test_the_samples_with_a_spare_wall_no_house_and_a_header(shared):
+    names = ("long_last_wall.lay", "ghosts_never_wake.lay", "header_and_digits.board")
+    spare, houseless, board = (pw.Maze.load(shared / "samples" / name) for name in names)
+    assert (spare.node_count, spare.pill_count, spare.power_pill_count) == (65, 13, 1)
+    assert set(pw.play("starter", "po", 20, rules={"mazes": houseless}).ending) == {"caught"}
+    assert pw.play("starter", "po", 20, rules={"mazes": board}).score.min() > 0

@@ -284,7 +284,7 @@ def test_a_folder_with_the_users_own_files_is_never_moved(tmp_path):
 def test_a_run_records_itself_and_needs_only_pandas_to_read(tmp_path):
     run = resumed.run(tmp_path / "run")
     record = json.loads((tmp_path / "run/run.json").read_text())
-    assert (record["seeds"]["seed"], record["rules_version"], record["format"]) == (1, 1, 1)
+    assert (record["seeds"]["seed"], record["rules_version"], record["format"]) == (1, 2, 1)
     assert record["started"] < record["finished"] and record["seconds_before"]["history"] > 0
     assert len(run.history) == 26 and run.tables.keys() == {"controls", "history", "large"}
     games = next(

@@ -7,7 +7,7 @@ need no guessing, since they follow from events that everyone knows.
 from ..engine.jit import compiled
 from ..engine.moves import GHOSTS, NEUTRAL, PACMAN, UNKNOWN, count, nth, onward, opposite
 from ..engine.tables import best_move
-from ..engine.tick import EATEN_LAIR_TIMES, EDIBLE_TIMES, LAIR_TIMES, REVERSAL_CHANCE
+from ..engine.tick import EATEN_LAIR_TIMES, EDIBLE_TIMES, REVERSAL_CHANCE, first_lair_time
 from ..engine.view import View
 from .search_weights import weights_of
 
@@ -48,7 +48,7 @@ def update(view: View) -> None:
     if view.level_clock == 0 or view.was_eaten(PACMAN):
         memory[SEEN_AT], memory[MULTIPLIER] = -ALERT_TICKS, 1
         for ghost in range(GHOSTS):
-            _confine(view, ghost, LAIR_TIMES[view.level % 6, ghost])
+            _confine(view, ghost, first_lair_time(view.maze, view.level, ghost))
     else:
         alert = view.clock - memory[SEEN_AT] < ALERT_TICKS
         if view.power_pill_was_eaten:

@@ -32,6 +32,7 @@ class Graph(NamedTuple):
     ghost_marks: dict[int, int]  # the starts that the file gives, by ghost
     # Only drawn: its centre's x and y, and half its width and height.
     house: tuple[int, int, int, int] | None
+    ghosts_wait: bool = True  # in the lair when a life begins; otherwise they are out at once
 
     @property
     def ghost_starts(self) -> list[int]:

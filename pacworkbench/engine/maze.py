@@ -46,7 +46,8 @@ class Maze:
         self.graph: Graph = graph
         places = (graph.pills, graph.power_pills, graph.pacman_start, graph.ghost_starts)
         played = repr([graph.points[:-1].tolist(), graph.neighbours.tolist(), *places])
-        self.digest = hashlib.sha256(played.encode()).hexdigest()
+        self._layout = hashlib.sha256(played.encode()).hexdigest()
+        self.digest = f"{self._layout}{graph.ghosts_wait:d}"
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> "Maze":
@@ -72,8 +73,10 @@ class Maze:
     @cached_property
     def id(self) -> int:
         """0 to 4 for the built-in mazes; for any other, a larger number that its layout decides."""
-        built_in = built_in_mazes()
-        return built_in.index(self) if self in built_in else int(self.digest[:8], 16) | 1 << 8
+        built_in = [maze._layout for maze in built_in_mazes()]
+        if self._layout in built_in:
+            return built_in.index(self._layout)
+        return int(self._layout[:8], 16) | 1 << 8
 
     @property
     def node_count(self) -> int:

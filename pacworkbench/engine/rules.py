@@ -12,7 +12,7 @@ from .moves import MOVES, NEUTRAL
 Sight = Literal["full", "line", "forward", "radius"]
 SIGHTS = get_args(Sight)
 FULL, LINE, FORWARD, RADIUS = range(len(SIGHTS))
-RULES_VERSION = 1  # changes only if some seed's game does
+RULES_VERSION = 2  # changes only if some seed's game does
 GAME_TICKS = 24_000
 MAX_MAZES = 16  # in one cycle
 _ANY_CASE = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
@@ -23,7 +23,7 @@ def _name_or_maze(given: Any) -> Maze | str:
     if isinstance(given, str) and given in MAZE_NAMES:
         return given
     maze = Maze.of(given)
-    return MAZE_NAMES[maze.id] if maze.id < len(MAZE_NAMES) else maze
+    return MAZE_NAMES[maze.id] if maze in built_in_mazes() else maze
 
 
 def _stored(maze: Maze | str) -> Any:

@@ -48,7 +48,7 @@ class Corridor:
     """Where a move leads if it is followed to the next junction or dead end."""
 
     end: Annotated[int, "u2"]
-    steps: Annotated[int, "u1"]  # 0 for a wall. It stops at 255
+    steps: Annotated[int, "u2"]  # 0 for a wall
     last_move: Annotated[int, "u1"]
 
 
@@ -71,6 +71,7 @@ class MazeTables:
     pacman_start: Annotated[int, "u2"]
     ghost_starts: Annotated[Any, ("u2", GHOSTS)]
     lair: Annotated[int, "u2"]
+    ghosts_wait: Annotated[bool, "?"]  # in the lair when a life begins
     all_pills: Annotated[Any, ("i8", PILL_WORDS)]  # a set of pills
     pill_nodes: Annotated[Any, ("u2", PILLS)]
     # A node's pill as a bit of its word in a set, or 0. Testing for NO_PILL would cost a branch.

@@ -24,7 +24,7 @@ def fill_tables(maze: Any, graph: Graph, maze_id: int) -> None:
     size, where = len(graph.points), np.array(graph.pills + graph.power_pills, int)
     maze["id"], maze["node_count"], maze["lair"] = maze_id, size, size - 1
     maze["pacman_start"] = graph.pacman_start
-    maze["ghost_starts"] = graph.ghost_starts
+    maze["ghost_starts"], maze["ghosts_wait"] = graph.ghost_starts, graph.ghosts_wait
     maze["pill_count"], maze["power_pill_count"] = len(graph.pills), len(graph.power_pills)
     maze["all_pills"] = pack_pills(np.ones(len(where), bool), len(maze["all_pills"]))
     maze["pill_nodes"][: len(where)] = where
@@ -129,14 +129,27 @@ def _fill_lines(lines: np.ndarray, nodes: np.ndarray) -> None:
 
 
 def _fill_corridors(corridors: np.ndarray, neighbours: np.ndarray, is_open: np.ndarray) -> None:
-    """All are followed at once, a step at a time."""
-    end, move = np.indices(is_open.shape).reshape(2, -1)
-    steps, going = np.zeros_like(end), np.flatnonzero(is_open)
-    while len(going):
-        end[going] = neighbours[end[going], move[going]]
-        steps[going] += 1
-        going = going[(is_open[end[going]].sum(axis=1) == 2) & (steps[going] < 255)]
+    """A stretch starts as one step, and doubles by joining the stretch that follows it."""
+    exits = is_open.sum(axis=1)
+    if (exits[:-1] == 2).all():
+        _fill_ring(corridors[:-1], is_open[:-1])
+        corridors["end"][-1] = len(corridors) - 1  # the lair
+        return
+    end, steps = neighbours.flatten(), is_open.flatten().astype(int)
+    move = np.tile(np.arange(DIRECTIONS), len(neighbours))
+    while len(going := np.flatnonzero((steps > 0) & (exits[end] == 2))):
         ahead = is_open[end[going]] & (np.arange(DIRECTIONS) != move[going, None] ^ 2)
-        move[going] = ahead.argmax(axis=1)
+        following = end[going] * DIRECTIONS + ahead.argmax(axis=1)
+        steps[going] += steps[following]
+        end[going], move[going] = end[following], move[following]
     for name, values in (("end", end), ("steps", steps), ("last_move", move)):
         corridors[name] = values.reshape(is_open.shape)
+
+
+def _fill_ring(corridors: np.ndarray, is_open: np.ndarray) -> None:
+    """In a maze that is one loop, a corridor ends where it began, coming in by the other exit."""
+    moves = np.arange(DIRECTIONS)
+    other_exit = (is_open @ moves)[:, None] - moves
+    corridors["end"] = np.arange(len(is_open))[:, None]
+    corridors["steps"] = len(is_open) * is_open
+    corridors["last_move"] = np.where(is_open, other_exit ^ 2, moves)

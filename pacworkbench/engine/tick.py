@@ -123,6 +123,12 @@ def send_to_lair(ghost: Character, maze: MazeTables, time: int) -> None:
 
 
 @compiled
+def first_lair_time(maze: MazeTables, level: int, ghost: int) -> int:
+    """How long a ghost waits when a life or a level begins."""
+    return LAIR_TIMES[level % 6, ghost] if maze.ghosts_wait else 0
+
+
+@compiled
 def _clear_events(game: Game) -> None:
     for who in range(len(game.eaten)):
         game.eaten[who] = False
@@ -146,7 +152,9 @@ def _place_characters(game: Game, maze: MazeTables, options: Options) -> None:
         game.pacman.node = below(game.stream, maze.node_count - 1)
     game.multiplier = 1
     for number in range(GHOSTS):
-        send_to_lair(game.ghosts[number], maze, LAIR_TIMES[game.level % 6, number])
+        send_to_lair(game.ghosts[number], maze, first_lair_time(maze, game.level, number))
+        if not maze.ghosts_wait:
+            game.ghosts[number].node = maze.ghost_starts[number]
     if options.staged:
         game.pacman.last_move = options.opening[PACMAN].last_move
         for number in range(GHOSTS):

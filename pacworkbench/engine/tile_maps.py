@@ -13,7 +13,8 @@ from .moves import DIRECTIONS, GHOSTS, STEPS
 from .tables import TILE
 
 WALLS, DOORS, GHOST_SIGNS = "#%", "-=", "g1234"
-_SIGNS = f"{WALLS}{DOORS}{GHOST_SIGNS}.op "
+PACMAN_SIGNS = "p0"
+_SIGNS = f"{WALLS}{DOORS}{GHOST_SIGNS}{PACMAN_SIGNS}.o "
 _NOTE = re.compile(r"\s*(pacman|ghosts|lair|corridor)\s+(\d+\s*,.*)", re.IGNORECASE)
 
 
@@ -35,6 +36,7 @@ class _Note(NamedTuple):
 
 def read_tile_map(text: str) -> Graph:
     lines = dict(enumerate(text.replace("\N{NO-BREAK SPACE}", " ").splitlines(), 1))
+    lines = _without_header(lines)
     notes = [_note(n, found) for n, line in lines.items() if (found := _NOTE.match(line))]
     tiles = _tiles({n: line for n, line in lines.items() if not _NOTE.match(line)})
     size = (max(tiles)[0] + 1, max(tiles)[1] + 1)
@@ -60,7 +62,18 @@ def read_tile_map(text: str) -> Graph:
         house = standard_house(places, first)
     neighbours = [[number.get(p, node) for p in _around(at, size)] for at, node in number.items()]
     neighbours.append([len(points)] * DIRECTIONS)
-    return Graph(places, np.array(neighbours), pills, power, number[start], starts, house)
+    wait = house is not None or "lair" in placed
+    return Graph(places, np.array(neighbours), pills, power, number[start], starts, house, wait)
+
+
+def _without_header(lines: dict[int, str]) -> dict[int, str]:
+    """A pacai board has its settings above a line of dashes."""
+    for rule, line in lines.items():
+        if re.fullmatch(r"-{3,}", line.strip()):
+            return {n: text for n, text in lines.items() if n > rule}
+        if re.fullmatch(f"[{WALLS}][{re.escape(_SIGNS)}]+", line.strip().lower()):
+            break
+    return lines
 
 
 def _note(line: int, found: re.Match[str]) -> _Note:
@@ -103,6 +116,8 @@ def _tiles(lines: dict[int, str]) -> dict[Point, _Tile]:
         line = lines[n].rstrip()
         margin = len(line) - len(line.lstrip())
         first = margin if len(line) - margin == width else min(margin, indent)
+        if set(line[first + width - 1 :]) <= set(WALLS):  # spare walls beyond the outer one
+            line = line[: first + width]
         for column, sign in enumerate(line[first:].ljust(width), first):
             if sign.lower() not in _SIGNS:
                 known = "# or % (wall), . (pill), o (power pill), P, G, - (door) and space"
@@ -143,7 +158,7 @@ def _trace(corners: list[Point]) -> list[Point]:
 
 
 def _pacman_start(tiles: dict[Point, _Tile], note: _Note | None, walkable: set[Point]) -> Point:
-    marks = _marked(tiles, "p")
+    marks = _marked(tiles, PACMAN_SIGNS)
     if len(marks) + bool(note) > 1:
         other = note or tiles[marks[0]]
         problem = f"a second start for Pac-Man; the other is on line {other.line}"
@@ -169,7 +184,7 @@ def _check_reach(tiles: dict[Point, _Tile], number: dict[Point, int]) -> None:
     for (x, y), tile in tiles.items():
         if tile.sign in ".o" and (x, y) not in number:
             raise tile.fault("Pac-Man cannot reach this pill")
-        if tile.sign == "p" and len(number) == 1:
+        if tile.sign in PACMAN_SIGNS and len(number) == 1:
             raise tile.fault("Pac-Man is walled in")
         # Editors strip the spaces of a tunnel's mouth. Anywhere else a tile is missing.
         if not tile.typed and (x, y) in number and (0, y) not in number:
