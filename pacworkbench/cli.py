@@ -41,10 +41,23 @@ class _TakesPairs(TyperCommand):
     """Typer cannot repeat an option of two values, so `-p NAME VALUE` becomes `-p NAME=VALUE`."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        for place in reversed([n for n, word in enumerate(args[:-2]) if word == "-p"]):
-            if "=" not in args[place + 1]:
-                args[place + 1 : place + 3] = ["=".join(args[place + 1 : place + 3])]
-        return super().parse_args(ctx, args)
+        joined: list[str] = []
+        for word in args:
+            after_p = joined[-2:-1] == ["-p"]
+            if after_p and "=" not in joined[-1]:
+                joined[-1] += f"={word}"
+            elif after_p and _is_unclosed(joined[-1]):  # the shell split it at its spaces
+                joined[-1] += f" {word}"
+            else:
+                joined.append(word)
+        return super().parse_args(ctx, joined)
+
+
+def _is_unclosed(pair: str) -> bool:
+    """Whether NAME=VALUE has begun a list or a mapping that it does not end."""
+    value = pair.partition("=")[2]
+    opened, closed = (sum(map(value.count, signs)) for signs in ("[{", "]}"))
+    return value.startswith(("[", "{")) and opened > closed
 
 
 @app.command(cls=_TakesPairs)

@@ -13,6 +13,7 @@ from conftest import QUICK_TO_COMPILE, ROOT
 from typer.testing import CliRunner
 
 import pacworkbench as pw
+from pacworkbench import cli
 from pacworkbench.cli import app
 
 LOGS_OFTEN = "from pacworkbench.studies import execution; execution._LOGGED_EVERY = 0.5"
@@ -95,3 +96,30 @@ def test_the_wheel_is_all_that_a_run_needs(tmp_path):
         for f in ("notebooks/*.ipynb", "parameters/**/*.yaml")
         for p in ROOT.glob(f)
     }
+
+
+@pytest.mark.parametrize(
+    ("words", "expected"),
+    [
+        (["sizes", "[4, 010]"], [4, 10]),
+        (["sizes", "[4,", "6]"], [4, 6]),
+        (["rate", "1e-2"], 0.01),
+        (["rate", "1e3"], 1000),
+        (["word", "no"], "no"),
+        (["word", "1:30"], "1:30"),
+        (["flag", "no"], False),
+        (["sizes", "4,6"], 'write a list as "[4, 6]"'),
+        (["sizes", "4", "6"], '-p NAME "[1, 2]"'),
+        (["rate", "1:30"], "rate: should be a number"),
+    ],
+)
+def test_values_reach_a_users_notebook_as_typed(tmp_path, monkeypatch, words, expected):
+    cell = nbformat.v4.new_code_cell("sizes = [1]\nrate = 0.5\nword = 'a'\nflag = True")
+    cell.metadata.tags = ["parameters"]
+    nbformat.write(nbformat.v4.new_notebook(cells=[cell]), path := tmp_path / "mine.ipynb")
+    monkeypatch.setattr(cli, "_execute", (jobs := []).append)
+    result = invoke("reproduce", path, "-p", *words, "--output", tmp_path)
+    if jobs:
+        assert jobs[0].parameters == {words[0]: expected}
+    else:
+        assert result.exit_code == 2 and expected in result.output

@@ -122,7 +122,11 @@ def test_notebooks_are_committed_without_outputs():
     [
         ("repeets: 3", "unknown parameter 'repeets' (did you mean 'repeats'?)"),
         ("repeats: many", "repeats: should be a valid integer"),
-        ("repeats: yes", "repeats: should be a number, not True"),
+        ("repeats: true", "repeats: should be a number, not True"),
+        ("rules: {tick_limit: 1:30}", "tick_limit: should be a valid integer"),
+        ("mutation_rate: 0.1,0.5", 'write a list as "[0.1, 0.5]"'),
+        ("pacman: starter,random", 'write a list as "[starter,random]"'),
+        ("seed: 1\nseed: 2", 'line 2: found duplicate key "seed"'),
         (
             "mutation_rate: [0.1, 1.5]",
             "mutation_rate[1]: should be less than or equal to 1, not 1.5",
@@ -136,7 +140,7 @@ def test_notebooks_are_committed_without_outputs():
         ("rules: {tick_limit: -1}", "rules: tick_limit: "),
         ("mutation: gaussian", "mutation: gaussian needs real-valued genes"),
         ("elites: 8", "elites: should be below 8"),
-        ("seed: 1\nSeed: 2", "line 2: seed is given twice"),
+        ("seed: 1\nSeed: 2", "seed is given twice"),
         ("seed: 1\n  repeats: [2", "line 2: "),
         ("", "the file sets nothing"),
         ("repeats = 3", "expected lines of the form 'name: value'"),

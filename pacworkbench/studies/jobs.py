@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from ..errors import InputError, unknown
 from . import DEFAULT_NOTEBOOKS, STUDIES, Lesson, SingleRun, Study
 from .folders import project_root
-from .parameter_files import read_parameters
+from .parameter_files import conformed, read_parameters
 from .starter import STARTER
 
 
@@ -43,7 +43,7 @@ def plan(
                 name: value for path in paths for name, value in read_parameters(path).items()
             }
             try:
-                _check(notebook, values | dict(overrides))
+                values = _checked(notebook, values | dict(overrides))
             except InputError as error:
                 overridden = any(
                     re.search(rf"\b{re.escape(name)}\b", str(error)) for name in overrides
@@ -53,13 +53,8 @@ def plan(
                 )
                 raise InputError(f"{source} ({notebook.stem}): {error}") from None
             name = f"{notebook.stem}-{layers[0].stem}" if each else notebook.stem
-            jobs.append(
-                Job(
-                    notebook,
-                    values | dict(overrides),
-                    ((output or root / "outputs") / name).resolve(),
-                )
-            )
+            folder = (output or root / "outputs") / name
+            jobs.append(Job(notebook, values, folder.resolve()))
     for place, job in enumerate(jobs):
         if job.folder == job.notebook.resolve().parent:
             raise InputError(f"{job.notebook}: the run would overwrite it; choose another --output")
@@ -95,12 +90,14 @@ def _find_notebook(name: str, root: Path) -> Path:
         for home in (STARTER, root)
         for path in sorted(home.glob("notebooks/*.ipynb"))
     }
+    if re.fullmatch(r"[-+\d.,]+", name) and name not in known:
+        raise InputError(f'{name} is no notebook; give a list as one value: -p NAME "[1, 2]"')
     if name.removesuffix(".ipynb") not in known:
         raise unknown("notebook", name, known)
     return known[name.removesuffix(".ipynb")]
 
 
-def _check(notebook: Path, values: dict[str, Any]) -> None:
+def _checked(notebook: Path, values: dict[str, Any]) -> dict[str, Any]:
     """Check with the study that the notebook uses. For any other, only the names can be checked."""
     text = notebook.read_text("utf-8")
     try:
@@ -112,13 +109,15 @@ def _check(notebook: Path, values: dict[str, Any]) -> None:
         raise InputError(f"{notebook} is not a Python notebook") from None
     if "output_dir" in values:
         raise InputError("output_dir: use --output to choose the folder")
+    values = conformed(values, _literals(declared))
     studies: list[type[Study]] = [Lesson, SingleRun, *STUDIES.values()]
     for study in studies:
         if re.search(rf"\b{study.__name__}\.from_notebook\(", text):
             study(**_literals(declared) | values)
-            return
+            return values
     for name in values.keys() - declared.keys() - {"workers"}:
         raise unknown("parameter", name, declared)
+    return values
 
 
 def _assignments(code: str) -> dict[str, ast.expr]:
