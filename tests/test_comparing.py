@@ -1,5 +1,7 @@
 """Tournaments, paired comparisons and `evolve`."""
 
+import re
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -146,3 +148,26 @@ def test_other_optimisers_solve_both_kinds_of_space(kind, goal):
     space = ga.Choices(12, 4, [True, True, True, False])
     run = ga.evolve(lambda x: -sign * x.sum(axis=1, dtype=int), optimiser, space, stop=stop, seed=1)
     assert run.leaders[-1].tolist() == [2] * 12
+
+
+def test_any_name_gets_a_column_of_its_own():
+    names = ["risk", "risk_low", "risk_high", "pacman", "ghosts", "score", "my_seed"]
+    teams = [pw.RuleTable(pw.RuleTable.random(n).genes, name) for n, name in enumerate(names)]
+    table = pw.tournament("po_pacman", teams, 5)
+    headings, cells = (
+        re.findall(f"<{tag}[^>]*>([^<]*)", table._repr_html_().split("</table>")[0])[-len(names) :]
+        for tag in ("th", "td")
+    )
+    assert headings == names
+    assert cells == [f"{score:,.0f}" for score in table.scores.iloc[0]]
+    assert sorted(label.get_text() for label in table.plot().get_xticklabels()) == sorted(names)
+
+
+def test_names_that_both_sides_have_need_a_side():
+    table = pw.tournament(["starter", "random"], ["starter", "random"], 20, rules="classic")
+    with pytest.raises(pw.InputError, match="both sides"):
+        table.compare("starter", "random")
+    ghosts = table.compare("starter", "random", side="ghosts")
+    assert ghosts.first_score == pytest.approx(table.scores["starter"].mean())
+    against = ["starter", "random"]
+    assert pw.compare("starter", "random", against, 20, side="ghosts", rules="classic") == ghosts

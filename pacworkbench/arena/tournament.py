@@ -98,17 +98,27 @@ class Tournament:
         """By the mean score that each team concedes, the lowest first."""
         return self._ranking("ghosts")
 
-    def compare(self, first: ControllerLike, second: ControllerLike) -> Comparison:
-        """Whether two of one side's controllers really differ, over all their opponents."""
-        for side in OTHER_SIDE:
-            names = [self._name_of(side, first), self._name_of(side, second)]
-            if names[0] and names[1]:
-                return self._compare(side, names[0], names[1])
+    def compare(
+        self, first: ControllerLike, second: ControllerLike, *, side: Side | None = None
+    ) -> Comparison:
+        """Whether two of one side's controllers really differ, over all their opponents.
+
+        `side` is needed only if both sides have players of these names.
+        """
+        if side not in (None, *OTHER_SIDE):
+            raise unknown("side", side, OTHER_SIDE)
+        sides = [side] if side else list(OTHER_SIDE)
         for given in (first, second):
-            if not any(self._name_of(side, given) for side in OTHER_SIDE):
-                known = [name for side in OTHER_SIDE for name in self.players[side]]
+            if not any(self._name_of(s, given) for s in sides):
+                known = [name for s in sides for name in self.players[s]]
                 raise unknown("player of this tournament", given, known)
-        raise InputError("these two play on different sides")
+        shared = [s for s in sides if self._name_of(s, first) and self._name_of(s, second)]
+        if not shared:
+            raise InputError("these two play on different sides")
+        if len(shared) > 1:
+            raise InputError('both sides have these two; give side="pacman" or side="ghosts"')
+        names = (str(self._name_of(shared[0], given)) for given in (first, second))
+        return self._compare(shared[0], *names)
 
     def _name_of(self, side: Side, given: ControllerLike) -> str | None:
         """An object is found by identity, since several may share a name."""
@@ -188,16 +198,27 @@ def compare(
     second: ControllerLike,
     against: Several,
     games: int = 1_000,
+    *,
+    side: Side | None = None,
     **options: Any,
 ) -> Comparison:
-    """Whether two controllers of one side really differ. The options are `tournament`'s."""
+    """Whether two controllers of one side really differ. The options are `tournament`'s.
+
+    `side` is needed only if they and their opponents could play on either.
+    """
     pair, opponents = [first, second], list(each(against))
+    side = side or _side_of(pair, opponents)
+    if side not in OTHER_SIDE:
+        raise unknown("side", side, OTHER_SIDE)
+    sides = (pair, opponents) if side == "pacman" else (opponents, pair)
+    return tournament(sides[0], sides[1], games, **options)._compare(side, *by_name(side, pair))
+
+
+def _side_of(pair: list[Any], opponents: list[Any]) -> Side:
     fits = {
         side: sum(may_play(side, c) for c in pair) + sum(may_play(other, c) for c in opponents)
         for side, other in OTHER_SIDE.items()
     }
     if min(fits.values()) == len(pair) + len(opponents):
-        raise InputError("these could play on either side; use pw.tournament and its compare")
-    side = max(fits, key=fits.__getitem__)
-    sides = (pair, opponents) if side == "pacman" else (opponents, pair)
-    return tournament(sides[0], sides[1], games, **options)._compare(side, *by_name(side, pair))
+        raise InputError('these could play on either side; give side="pacman" or side="ghosts"')
+    return max(fits, key=fits.__getitem__)

@@ -79,32 +79,57 @@ def number(value: float, spec: str = ",.0f") -> str:
 
 def _column(frame: pd.DataFrame, name: str) -> Column:
     """Large numbers lose their decimals; small ones keep three figures."""
-    values = frame[name]
-    numeric = bool(values.isna().all() or values.dtype.kind in "iuf")
+    values, bounds = frame[name], _bounds(frame, name)
+    numeric = _is_numeric(values)
+    is_seed = name.endswith("seed") and not _is_matrix(frame)
     show: Callable[[Any], str] = str
-    if numeric and not name.endswith("seed"):
-        largest = frame.filter([name, f"{name}_low"]).astype(float).abs().max().max()
+    if numeric and not is_seed:
+        largest = frame[[name, *bounds[:1]]].astype(float).abs().max().max()
         whole = values.dtype.kind in "iu" or largest > 100
         show = partial(number, spec=",.0f" if whole else ".1f" if largest >= 10 else ".3g")
-    bounds = frame.reindex(columns=[f"{name}_low", f"{name}_high"]).to_numpy(float)
+    intervals = [""] * len(frame)
+    if bounds:
+        pairs = frame[bounds].to_numpy(float)
+        intervals = ["" if pd.isna(low) else f"[{show(low)}, {show(high)}]" for low, high in pairs]
     return Column(
-        label(name),
+        name if _is_matrix(frame) else label(name),
         numeric,
         [MISSING if pd.isna(value) else show(value) for value in values],
-        ["" if pd.isna(low) else f"[{show(low)}, {show(high)}]" for low, high in bounds],
+        intervals,
     )
+
+
+def _is_numeric(values: pd.Series) -> bool:
+    return bool(values.isna().all() or values.dtype.kind in "iuf")
+
+
+def _is_matrix(frame: pd.DataFrame) -> bool:
+    """Whether the headings are data, such as the teams' names after a pivot, and so mere text."""
+    return frame.columns.name is not None
+
+
+def _bounds(frame: pd.DataFrame, name: str) -> list[str]:
+    """The two columns that hold this one's interval, or none."""
+    bounds = [f"{name}_low", f"{name}_high"]
+    if _is_matrix(frame) or not set(bounds) <= set(frame.columns):
+        return []
+    return bounds if all(_is_numeric(frame[bound]) for bound in bounds) else []
 
 
 def flat(table: pd.DataFrame | pd.Series) -> pd.DataFrame:
     """Columns with plain names, and row labels, unless they are mere numbers, as columns too."""
     frame = pd.DataFrame(table)
-    frame = frame.set_axis(
-        ["_".join(map(str, n)) if isinstance(n, tuple) else str(n) for n in frame.columns], axis=1
-    )
-    if any(frame.index.names) or frame.index.dtype.kind not in "iu":
-        names = [name or " " * (level + 1) for level, name in enumerate(frame.index.names)]
-        frame = frame.reset_index(names=[str(name) for name in names])
-    return frame
+    headings = ["_".join(map(str, n)) if isinstance(n, tuple) else str(n) for n in frame.columns]
+    frame = frame.set_axis(pd.Index(headings, name=frame.columns.name), axis=1)
+    if not any(frame.index.names) and frame.index.dtype.kind in "iu":
+        return frame
+    labels: list[str] = []
+    for name in frame.index.names:
+        heading = str(name or " ")
+        while heading in headings + labels:
+            heading += " "
+        labels.append(heading)
+    return frame.reset_index(names=labels)
 
 
 @dataclass(frozen=True)
@@ -116,7 +141,7 @@ class Table:
 
     def columns(self) -> list[Column]:
         frame = flat(self.frame)
-        bounds = {f"{name}_{end}" for name in frame.columns for end in ("low", "high")}
+        bounds = {bound for name in frame.columns for bound in _bounds(frame, name)}
         return [_column(frame, name) for name in frame.columns if name not in bounds]
 
     def to_html(self) -> str:

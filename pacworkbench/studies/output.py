@@ -92,7 +92,7 @@ class Output:
             _write(drafts / f"{name}.md", table.to_markdown())
             _write(drafts / f"{name}.tex", table.to_latex())
             cells = json.loads(shown.to_json(orient="split", index=False, double_precision=15))
-            self._list("table", name, caption, **cells)
+            self._list("table", name, caption, **cells, columns_name=shown.columns.name)
         return table
 
     def figure(self, name: str, ax: Axes, caption: str) -> None:

@@ -27,7 +27,8 @@ def heading(run: Run) -> str:
 
 def item_html(run: Run, item: Item) -> str:
     if item.kind == "table":
-        return Table(pd.DataFrame(item.data, columns=item.columns), item.caption).to_html()
+        columns = pd.Index(item.columns, name=item.columns_name)
+        return Table(pd.DataFrame(item.data, columns=columns), item.caption).to_html()
     if item.kind == "figure":
         picture = page.image(run.file(f"{item.name}.png").read_bytes(), item.caption)
         return captioned(item.caption, picture)

@@ -21,6 +21,7 @@ class Item(pydantic.BaseModel):
     name: str
     caption: str
     columns: list[Any] = []  # of a table
+    columns_name: str | None = None  # what its headings are, if they are data
     data: list[list[Any]] = []
     files: list[str] = []  # of replays
 
