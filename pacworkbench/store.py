@@ -22,12 +22,18 @@ from .fingerprint import PACKAGE, fingerprint
 FORMAT = 1
 CHECKPOINT_SECONDS = 2.0
 ABSENT: Any = object()
+DRAFTS = ".pacworkbench-*.draft"
+
+
+def draft_in(folder: Path) -> Path:
+    """A name for a file or folder that is being written. `DRAFTS` matches it."""
+    return folder / DRAFTS.replace("*", uuid.uuid4().hex[:12])
 
 
 @contextmanager
 def atomically(path: Path) -> Iterator[Path]:
     """A file to write, which becomes `path` only once it is whole."""
-    draft = path.with_name(f".{uuid.uuid4().hex[:12]}.draft")
+    draft = draft_in(path.parent)
     try:
         yield draft
         draft.replace(path)

@@ -13,7 +13,14 @@ from ..engine.maze import Maze, MazeLike, built_in_mazes, tables_of
 from ..engine.moves import CHARACTERS, MOVE_NAMES
 from ..engine.state import NO_REASON
 from ..errors import each
-from .replay_notes import BELIEF_COLUMNS, MESSAGE_COLUMNS, Notes, Setup, write_notes
+from .replay_notes import (
+    BELIEF_COLUMNS,
+    MESSAGE_COLUMNS,
+    Notes,
+    Setup,
+    check_room_for_notes,
+    write_notes,
+)
 from .state_lines import columns_of, format_states, parse_states
 
 if TYPE_CHECKING:
@@ -62,6 +69,8 @@ class Replay:
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the Java framework's format, and beside it PATH.json with what that omits."""
+        if self.setup:
+            check_room_for_notes(Path(path))
         Path(path).write_text(
             format_states(self.states, tables_of(self.mazes)), "utf-8", newline="\n"
         )

@@ -1,6 +1,7 @@
 """What a state line cannot hold: players, rules, reasons, messages, fruit. It goes in FILE.json."""
 
 import json
+import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -41,6 +42,13 @@ def _checksum(states: np.ndarray) -> int:
     """Ties the notes to their game: the CRC-32 of each tick's score and five nodes."""
     columns = [states["score"], states["ghosts"]["node"], states["pacman"]["node"]]
     return zlib.crc32(np.column_stack(columns).astype("<i4").tobytes())
+
+
+def check_room_for_notes(path: Path) -> None:
+    """The user named the replay's file, but may not expect its notes to replace another."""
+    notes = _notes_path(path)
+    if notes.exists() and not re.match(rb'{"format":\d+,"checksum":', notes.read_bytes()):
+        raise InputError(f"{notes} is not a replay's notes; move it away or choose another name")
 
 
 def write_notes(path: Path, replay: "Replay") -> None:

@@ -12,6 +12,7 @@ import pandas as pd
 from .web_files import web
 
 MISSING = "–"
+FORMULA_SIGNS = ("=", "+", "-", "@", "\t", "\r")
 _LATEX = str.maketrans(
     {sign: f"\\{sign}" for sign in "&%$#_{}"}
     | {sign: f"{{{sign}}}" for sign in "[]*-`'"}  # or they join what comes before them
@@ -46,7 +47,7 @@ def _latex(text: str) -> str:
 
 def _inert(value: Any) -> Any:
     """A spreadsheet would run text that starts like a formula."""
-    formula = isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r"))
+    formula = isinstance(value, str) and value.startswith(FORMULA_SIGNS)
     return f"'{value}" if formula else value
 
 
@@ -94,7 +95,7 @@ def _column(frame: pd.DataFrame, name: str) -> Column:
     return Column(
         name if _is_matrix(frame) else label(name),
         numeric,
-        [MISSING if pd.isna(value) else show(value) for value in values],
+        [MISSING if gap else show(value) for value, gap in zip(values, values.isna(), strict=True)],
         intervals,
     )
 

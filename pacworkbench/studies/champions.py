@@ -53,8 +53,11 @@ def load(path: Path) -> Any:
     """A controller; for a user's own, the dict that its `with_genes` takes."""
     if path.suffix == ".rules":
         return RuleTable.load(path)
-    content = json.loads(path.read_bytes())
-    kind, options = content["kind"], content["options"]
+    try:
+        content = json.loads(path.read_bytes())
+        kind, options = content["kind"], content["options"]
+    except (ValueError, KeyError, TypeError):
+        raise InputError(f"{path}: not a controller's file, or damaged") from None
     if kind in _STORED:
         return _STORED[kind].load(path)
     if kind == StateMachine.__name__:

@@ -15,6 +15,7 @@ from .. import progress
 from ..fingerprint import fingerprint
 from .folders import NOTEBOOK_CODE, RECORD, acquire, lock_of, read_record
 from .jobs import Job
+from .ledger import Ledger
 
 _LOGGED_EVERY = 5  # seconds between lines of progress, where they cannot overwrite each other
 
@@ -42,7 +43,9 @@ def execute(job: Job) -> None:
     """The executed notebook joins the run's folder only when the run has finished."""
     folder, name = job.folder, job.folder.name
     acquire(lock := lock_of(folder, "command"), folder)
-    executed = folder.with_name(f"{name}.unfinished.ipynb")
+    beside = Ledger(folder.parent, name)
+    executed = folder.with_name(f".{name}.pacworkbench.ipynb")  # while it runs
+    unfinished = beside.folder / beside.free_name(f"{name}.unfinished.ipynb")
     before = read_record(folder / RECORD).get("finished")
     cells = json.loads(job.notebook.read_bytes())["cells"]
     _OwnKernel.settings = {
@@ -68,10 +71,13 @@ def execute(job: Job) -> None:
         # papermill returns normally when it is interrupted.
         if read_record(folder / RECORD).get("finished", before) == before:
             raise NotebookError(f"{name}: it ended before output.finish()")
-        executed.replace(folder / job.notebook.name)
+        ledger = Ledger(folder)
+        ledger.move_in({ledger.free_name(job.notebook.name): executed})
+        if beside.is_free(unfinished.name):
+            unfinished.unlink(missing_ok=True)
     except papermill.PapermillExecutionError as error:
         cause = f"{error.ename}: {error.evalue}".splitlines()[0]
-        raise NotebookError(f"{name}: {cause} (see {executed})") from None
+        raise NotebookError(f"{name}: {cause} (see {unfinished})") from None
     except DeadKernelError:
         raise NotebookError(f"{name}: its kernel stopped, perhaps for lack of memory") from None
     except OSError as error:
@@ -79,6 +85,8 @@ def execute(job: Job) -> None:
     finally:
         kill_kernels()
         _OwnKernel.started.clear()
+        if executed.exists():
+            beside.move_in({beside.free_name(unfinished.name): executed})
         lock.release()
 
 

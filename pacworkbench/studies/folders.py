@@ -10,7 +10,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from ..errors import InputError
-from ..store import write_text
+from ..store import DRAFTS, write_text
 
 STARTED = "started.json"  # written first: whose folder this is
 RECORD = "run.json"  # written last, so it marks a finished run
@@ -79,7 +79,10 @@ def claim(folder: Path, header: dict[str, Any]) -> None:
     earlier = read_record(folder / STARTED)
     if earlier.get("id") == header["id"]:
         return
-    if (folder / STARTED).exists() or (folder / RECORD).exists():
+    if markers := [folder / name for name in (STARTED, RECORD) if (folder / name).exists()]:
+        if not any({"format", "title"} <= read_record(marker).keys() for marker in markers):
+            release(folder, header)
+            raise InputError(f"{markers[0]} is not a run's, or is damaged; choose another folder")
         if earlier.get("shared") or Path.cwd().is_relative_to(folder):
             release(folder, header)
             raise InputError(
@@ -100,7 +103,7 @@ def release(folder: Path, header: dict[str, Any]) -> None:
 
 def _clear_drafts(folder: Path) -> None:
     """Those that a killed run left behind."""
-    for draft in [*folder.glob(".*.draft"), *folder.glob(f"{WORK}/.*.draft")]:
+    for draft in [*folder.glob(DRAFTS), *folder.glob(f"{WORK}/{DRAFTS}")]:
         shutil.rmtree(draft) if draft.is_dir() else draft.unlink(missing_ok=True)
 
 

@@ -20,12 +20,13 @@ from ..arena.replay import Replay
 from ..controllers import Controller
 from ..display import figures
 from ..display.player import Player
-from ..display.tables import Table, flat, to_csv
+from ..display.tables import Table, flat
 from ..engine.rules import RULES_VERSION
 from ..errors import InputError
-from ..store import Store, write_text
-from . import champions, folders
+from ..store import DRAFTS, Store, write_text
+from . import champions, folders, table_files
 from .folders import FORMAT, RECORD, WORK, project_root
+from .ledger import Ledger
 from .lineage import lineage
 from .study import Purpose, Study
 
@@ -75,7 +76,7 @@ class Output:
 
     def data(self, name: str, frame: pd.DataFrame) -> None:
         with self._drafts(name) as drafts:
-            _write(drafts / f"{name}.csv", to_csv(frame))
+            table_files.save(flat(frame), drafts, name)
             self._files["data"][name] = f"{name}.csv"
 
     def table(self, name: str, frame: pd.DataFrame, caption: str) -> Table:
@@ -151,10 +152,10 @@ class Output:
         self._check_sources()
         folders.claim(self.folder, self._header)
         try:
-            with tempfile.TemporaryDirectory(".draft", ".", self.folder) as drafts:
+            prefix, suffix = DRAFTS.split("*")
+            with tempfile.TemporaryDirectory(suffix, prefix, self.folder) as drafts:
                 yield Path(drafts)
-                for file in Path(drafts).iterdir():
-                    file.replace(self.folder / file.name)
+                Ledger(self.folder).move_in({file.name: file for file in Path(drafts).iterdir()})
         except OSError as error:
             raise OSError(
                 error.errno, f"cannot write {name} in {self.folder}: {error.strerror}"

@@ -9,10 +9,13 @@ import pandas as pd
 from ..display import page
 from ..display.tables import Table, captioned
 from ..errors import InputError
-from ..store import write_text
+from ..store import draft_in, write_text
 from . import STUDIES
 from .folders import RECORD
+from .ledger import Ledger
 from .runs import Item, Run
+
+_TITLE = "pacworkbench results"
 
 
 def heading(run: Run) -> str:
@@ -43,7 +46,10 @@ def finished_runs(folder: Path, pattern: str = "*") -> list[Path]:
 
 
 def write_report(folder: Path) -> Path:
-    """Write index.html: every table, figure and replay of the runs in `folder`, in one file."""
+    """Write index.html: every table, figure and replay of the runs in `folder`, in one file.
+
+    If the user has a file of that name, the report becomes index-2.html.
+    """
     links, sections = [], []
     for number, path in enumerate(finished_runs(folder)):
         try:
@@ -55,8 +61,17 @@ def write_report(folder: Path) -> Path:
             body = f"<h2>{html.escape(title)}</h2><p>{html.escape(str(error))}</p>"
         links.append(f'<li><a href="#run-{number}">{html.escape(title)}</a></li>')
         sections.append(f'<section id="run-{number}">{body}</section>')
-    title = "pacworkbench results"
     note = "<p>Scores are Pac-Man's. Brackets and bands are 95% intervals.</p>"
-    body = f"<h1>{title}</h1>{note}<ol>{''.join(links)}</ol>{''.join(sections)}"
-    write_text(report := folder / "index.html", page.page(title, body))
-    return report
+    body = f"<h1>{_TITLE}</h1>{note}<ol>{''.join(links)}</ol>{''.join(sections)}"
+    ledger = Ledger(folder, "report")
+    name = ledger.free_name("index.html", lambda path: _is_unlisted_report(path, ledger))
+    write_text(draft := draft_in(folder), page.page(_TITLE, body))
+    ledger.replace({name: draft})
+    return folder / name
+
+
+def _is_unlisted_report(path: Path, ledger: Ledger) -> bool:
+    """A folder that has no ledger may still hold a report of ours."""
+    if ledger.path.exists() or not path.is_file():
+        return False
+    return f"<title>{_TITLE}</title>".encode() in path.read_bytes()[:500]

@@ -2,7 +2,6 @@
 
 import json
 import textwrap
-from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal
@@ -12,7 +11,7 @@ import pydantic
 
 from ..arena.replay import Replay
 from ..errors import InputError
-from . import champions
+from . import champions, table_files
 from .folders import FORMAT, RECORD, STARTED, is_running, project_root, read_record
 
 
@@ -24,6 +23,12 @@ class Item(pydantic.BaseModel):
     columns_name: str | None = None  # what its headings are, if they are data
     data: list[list[Any]] = []
     files: list[str] = []  # of replays
+
+    @property
+    def texts(self) -> set[str]:
+        """A table's columns that hold text."""
+        cells = (pair for row in self.data for pair in zip(self.columns, row, strict=False))
+        return {column for column, value in cells if isinstance(value, str)}
 
 
 class Record(pydantic.BaseModel, extra="allow"):
@@ -37,24 +42,29 @@ class Record(pydantic.BaseModel, extra="allow"):
 
 
 class Run:
-    """A finished run. Its files are read when they are first asked for."""
+    """A finished run, read whole, so that nothing that happens to its folder later changes it."""
 
     def __init__(self, folder: str | PathLike[str]) -> None:
-        self.folder = Path(folder)
+        self.folder = Path(folder).absolute()
         if not (self.folder / RECORD).exists():
-            cause = (
-                "it did not finish; run it again"
-                if (self.folder / STARTED).exists()
-                else "no run is there"
-            )
-            raise InputError(f"{self.folder}: {cause}")
+            started = (self.folder / STARTED).exists()
+            cause = "it did not finish; run it again" if started else "no run is there"
+            raise InputError(f"{folder}: {cause}")
+        text = (self.folder / RECORD).read_bytes()
         try:
-            self.record = Record(**json.loads((self.folder / RECORD).read_bytes()))
+            self.record = Record(**json.loads(text))
         except (ValueError, TypeError):
             raise InputError(
                 f"{self.folder / RECORD}: damaged, or from a newer pacworkbench"
             ) from None
         self.title, self.parameters = self.record.title, self.record.parameters
+        try:
+            self.tables, self.champions = self._read_tables(), self._read_champions()
+            self.replays = self._read_replays()
+        except FileNotFoundError as error:
+            raise InputError(f"{error.filename}: this file of the run is missing") from None
+        if read_record(self.folder / RECORD) != json.loads(text):
+            raise InputError(f"{folder}: a new run changed it while it was read; load it again")
 
     def file(self, name: str) -> Path:
         """A record from someone else must not pull other files into a report."""
@@ -62,28 +72,30 @@ class Run:
             raise InputError(f"{self.folder / RECORD}: {name} is outside the run's folder")
         return path
 
-    @cached_property
-    def tables(self) -> dict[str, pd.DataFrame]:
-        """Every CSV file, by name."""
-        files = sorted(self.folder.glob("*.csv"))
-        return {file.stem: pd.read_csv(file) for file in files}
+    def _read_tables(self) -> dict[str, pd.DataFrame]:
+        files = getattr(self.record, "data", None)
+        if files is None:  # the record need not list them
+            files = {file.stem: file.name for file in self.folder.glob("*.csv")}
+        texts = {item.name: item.texts for item in self.record.items if item.kind == "table"}
+        return {
+            name: table_files.load(self.file(files[name]), texts.get(name, set()))
+            for name in sorted(files)
+        }
+
+    def _read_champions(self) -> dict[str, Any]:
+        files = getattr(self.record, "champions", None)
+        if files is None:
+            files = {file.stem: file.name for file in self.folder.glob("*.rules")}
+        return {name: champions.load(self.file(file)) for name, file in files.items()}
+
+    def _read_replays(self) -> dict[str, list[Replay]]:
+        items = [item for item in self.record.items if item.kind == "replays"]
+        return {item.name: [Replay.load(self.file(name)) for name in item.files] for item in items}
 
     @property
     def history(self) -> pd.DataFrame | None:
         """A row for each generation of each evolution, if the run had any."""
         return self.tables.get("history")
-
-    @cached_property
-    def champions(self) -> dict[str, Any]:
-        """Controllers, ready to play, by name."""
-        tables = {file.stem: file.name for file in self.folder.glob("*.rules")}
-        files = tables | getattr(self.record, "champions", {})
-        return {name: champions.load(self.file(file)) for name, file in files.items()}
-
-    @cached_property
-    def replays(self) -> dict[str, list[Replay]]:
-        items = [item for item in self.record.items if item.kind == "replays"]
-        return {item.name: [Replay.load(self.file(name)) for name in item.files] for item in items}
 
     def __repr__(self) -> str:
         return f"<Run {self.folder.name}: {self.title}; tables {', '.join(self.tables)}>"
