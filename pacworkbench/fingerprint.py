@@ -60,13 +60,8 @@ class Description:
         value = undecorated(value)
         if isinstance(value, _PLAIN):
             return value
-        if isinstance(value, ModuleType):
-            if not caller or not is_own_module(value):
-                return value.__name__
-            self.modules.add(value.__name__)
-            return [
-                (name, self._of(member, None)) for name, member in members(value, caller).items()
-            ]
+        if isinstance(value, ModuleType) and not (caller and is_own_module(value)):
+            return value.__name__
         if id(value) in self._seen:  # it holds itself
             return self._seen[id(value)][0]
         self._seen[id(value)] = (len(self._seen), value)
@@ -78,6 +73,9 @@ class Description:
         return [self._of(value, caller) for value in values]
 
     def _parts(self, value: Any, caller: FunctionType | None) -> Any:
+        if isinstance(value, ModuleType) and caller:
+            self.modules.add(value.__name__)
+            return self._all(members(value, caller).items(), caller)
         if isinstance(value, np.ndarray) and not value.dtype.hasobject:
             return value.dtype, value.shape, _digest(value.tobytes())
         if isinstance(value, pd.DataFrame):

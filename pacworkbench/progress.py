@@ -23,6 +23,15 @@ class _Scope(threading.local):
 scope = _Scope()
 
 
+class Stopped(BaseException):
+    """Ends a task that nobody waits for any more."""
+
+
+def check_stop() -> None:
+    if scope.stop is not None and scope.stop[0]:
+        raise Stopped
+
+
 def bar(total: int, unit: str, shown: bool = True) -> Any:
     """Only the outermost work shows one."""
     interval = os.environ.get(AS_TEXT)

@@ -2,6 +2,8 @@
 
 import dis
 import importlib.util
+import os
+import re
 import sysconfig
 from collections.abc import Iterator
 from functools import lru_cache
@@ -10,24 +12,30 @@ from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
 
 _LIBRARIES = (
-    *(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")),
-    str(Path(__file__).with_name("_"))[:-1],
+    f"{sysconfig.get_path('stdlib')}{os.sep}",
+    f"{Path(__file__).parent}{os.sep}",
     "<frozen",
-    "frozen",
-    "built-in",
 )
+_INSTALLED = re.compile(r"[\\/](site|dist)-packages[\\/]")
 
 
 def is_library(file: str) -> bool:
-    return file.startswith(_LIBRARIES)
+    """Whether a file, or a module's origin, belongs to Python, this package or an installed one."""
+    if file in ("frozen", "built-in"):
+        return True
+    return file.startswith(_LIBRARIES) or bool(_INSTALLED.search(file))
 
 
 def is_own_module(module: Any) -> bool:
-    """A notebook's has no file."""
+    """Whether it is a user's module, their folder of modules, or a notebook's variables."""
     if not isinstance(module, ModuleType):
         return False
-    file = vars(module).get("__file__")
+    file = vars(module).get("__file__") or next(iter(vars(module).get("__path__", ())), None)
     return not is_library(file) if file else module.__name__ == "__main__"
+
+
+def package_of(module: str | None) -> str:
+    return (module or "").partition(".")[0]
 
 
 def codes(code: CodeType) -> Iterator[CodeType]:

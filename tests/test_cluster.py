@@ -1,42 +1,48 @@
 """A real Dask scheduler and two worker processes on the loopback address."""
 
 import json
+import os
 import subprocess
 import sys
 import threading
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 
 import pytest
 import resumed
-from distributed import Client
+from distributed import Client, LocalCluster
 
 import pacworkbench as pw
 from pacworkbench.arena import parallel
 
 
-@pytest.fixture(scope="module")
-def cluster(tmp_path_factory):
-    """Its workers start in a folder of their own, so cannot import the tests."""
-    folder = tmp_path_factory.mktemp("cluster")
-    file = folder / "scheduler.json"
+@contextmanager
+def processes(folder):
+    """Gives a function that starts one. They start in `folder`, so cannot import the tests."""
     with ExitStack() as stack:
 
         def start(module, *options):
             shared = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
-            command = [sys.executable, "-m", f"distributed.cli.{module}", "--scheduler-file", file]
-            process = subprocess.Popen(
-                [*command, *shared, *options], cwd=folder, stderr=subprocess.DEVNULL
-            )
+            file = ["--scheduler-file", folder / "scheduler.json"]
+            command = [sys.executable, "-m", f"distributed.cli.{module}", *file, *shared, *options]
+            process = subprocess.Popen(command, cwd=folder, stderr=subprocess.DEVNULL)
             stack.callback(process.wait)
             stack.callback(process.kill)
             return process
 
+        yield start
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("cluster")
+    file = folder / "scheduler.json"
+    with processes(folder) as start:
         start("dask_scheduler", "--port", "0")
         workers = [start("dask_worker", "--nthreads", "1", "--no-nanny") for _ in range(2)]
-        client = stack.enter_context(Client(scheduler_file=file, timeout=60, set_as_default=False))
-        client.wait_for_workers(2, timeout=60)
-        yield client, json.loads(file.read_text())["address"], workers
+        with Client(scheduler_file=file, timeout=60, set_as_default=False) as client:
+            client.wait_for_workers(2, timeout=60)
+            yield client, json.loads(file.read_text())["address"], workers
 
 
 def shy(view, ghost):
@@ -63,11 +69,18 @@ def test_games_and_a_users_controller_travel(cluster):
     )
 
 
+def test_games_are_played_though_the_cluster_reports_no_threads(cluster, monkeypatch, capsys):
+    monkeypatch.setattr(cluster[0], "nthreads", dict)
+    monkeypatch.setattr(cluster[0], "wait_for_workers", lambda count: None)
+    assert pw.play("random", "po", 9, workers=cluster[0]).equals(pw.play("random", "po", 9))
+    assert "the cluster has no workers" in capsys.readouterr().err
+
+
 def test_failures_come_back(cluster, monkeypatch):
     with pytest.raises(pw.ControllerError, match="tick 4 of the game with seed 5") as caught:
         pw.play(lambda view: 1 // (3 - view.clock), "po", seeds=range(5, 25), workers=cluster[0])
     assert len(caught.value.replay()) == 3
-    monkeypatch.setattr(parallel, "PACKAGE", "another")
+    monkeypatch.setattr("pacworkbench.arena.cluster.PACKAGE", "another")
     with pytest.raises(pw.InputError, match="another pacworkbench"):
         pw.play("random", "po", workers=cluster[0])
 
@@ -102,3 +115,40 @@ def test_a_study_gives_the_same_tables_though_a_worker_is_killed(cluster, tmp_pa
     resumed.run(tmp_path / "local", **sizes)
     assert resumed.results(folder) == resumed.results(tmp_path / "local")
     assert len(client.nthreads()) == 1
+
+
+def test_workers_that_join_late_are_all_used():
+    def meet(number):
+        """Returns only once eight tasks run at the same time."""
+        distributed = __import__("distributed")
+        distributed.Event(f"{number}").set()
+        return all(distributed.Event(f"{other}").wait(30) for other in range(8))
+
+    options = {
+        "threads_per_worker": 1,
+        "host": "127.0.0.1",
+        "protocol": "tcp://",
+        "dashboard_address": "127.0.0.1:0",
+    }
+    with LocalCluster(n_workers=1, processes=False, **options) as local, Client(local) as client:
+        threading.Timer(0.5, local.scale, [8]).start()
+        assert all(met for _, met in parallel.finished(meet, range(8), client, [1] * 8, "", False))
+
+
+def test_a_killing_task_is_named_and_a_restarted_scheduler_is_found(tmp_path, monkeypatch):
+    monkeypatch.setenv("DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES", "0")
+
+    def run(work):
+        return list(parallel.finished(work, [3], address, [1], "task", False))
+
+    with processes(tmp_path) as start:
+        scheduler = start("dask_scheduler", "--port", "0")
+        start("dask_worker", "--nthreads", "1", "--no-nanny")
+        with Client(scheduler_file=tmp_path / "scheduler.json", set_as_default=False) as client:
+            address = client.scheduler.address
+        with pytest.raises(ConnectionError, match="each worker that tried one of the tasks died"):
+            run(os._exit)
+        scheduler.terminate(), scheduler.wait()
+        start("dask_scheduler", "--port", address.rpartition(":")[2])
+        start("dask_worker", "--nthreads", "1", "--no-nanny")
+        assert run(str) == [(0, "3")]

@@ -1,11 +1,21 @@
+import collections
+import copy
+import gc
+import pickle
+import random
+import subprocess
+import sys
+
 import gymnasium
 import numpy as np
 import pytest
-from gymnasium.utils.env_checker import check_env
+from conftest import ROOT
+from gymnasium.utils.env_checker import check_env, data_equivalence
+from gymnasium.vector import AutoresetMode
 from pettingzoo.test import parallel_api_test, parallel_seed_test
 
 import pacworkbench as pw
-from pacworkbench.rl import CHANNELS, FEATURES, GhostsEnv, PacmanEnv
+from pacworkbench.rl import CHANNELS, FEATURES, GhostsEnv, PacmanEnv, PacmanVectorEnv
 
 pytestmark = pytest.mark.filterwarnings("error")
 HIDDEN = pw.Scenario("#########\n#o.P..1.#\n#.#####.#\n#...2...#\n#########").rules
@@ -44,19 +54,92 @@ def test_the_ghosts_episode_is_too():
     assert (total, clock) == (-replay.score, len(replay))
 
 
-def test_the_vector_environment_is_its_games_side_by_side_and_starts_them_again():
-    options = {"ticks_per_step": 4, "rules": {"tick_limit": 200}}
-    batch = gymnasium.make_vec("pacworkbench/Pacman-v0", 3, **options)
-    plain = gymnasium.make_vec("pacworkbench/Pacman-v0", 3, "sync", **options)
-    assert (batch.reset(seed=5)[0] == plain.reset(seed=5)[0]).all()
-    for actions in np.random.default_rng(0).integers(5, size=(50, 3)):
-        stepped = batch.step(actions)
-        for ours, theirs in zip(stepped[:4], plain.step(actions), strict=False):
-            assert (ours == theirs).all()
-    assert stepped[3].all()
-    _, rewards, terminated, truncated, info = batch.step([0, 0, 0])
-    assert not (rewards.any() or terminated.any() or truncated.any() or info["score"].any())
-    assert len({5, 6, 7, *info["seed"]}) == 6
+@pytest.mark.parametrize("mode", AutoresetMode)
+def test_the_vector_environment_matches_gymnasiums_own(mode):
+    options = {"ticks_per_step": 8, "max_episode_steps": 62, "rules": "classic", "ghosts": "legacy"}
+    name, rng, endings = "pacworkbench/Pacman-v0", np.random.default_rng(0), np.zeros(2)
+    envs = (
+        gymnasium.make_vec(name, 3, autoreset_mode=mode, **options),
+        gymnasium.make_vec(name, 3, "sync", {"autoreset_mode": mode}, **options),
+    )
+
+    def both(call):
+        ours, theirs = map(call, envs)
+        assert data_equivalence(ours, theirs, exact=True)
+        return ours
+
+    for seed in (5, None, [1, 2, 3], None, [None, 7, None]):
+        both(lambda env, seed=seed: env.reset(seed=seed))
+    for actions in rng.integers(5, size=(300, 3)):
+        _, _, terminated, truncated, _ = both(lambda env, actions=actions: env.step(actions))
+        endings += terminated.sum(), truncated.sum()
+        mask = (terminated | truncated) & (mode == AutoresetMode.DISABLED) | (rng.random(3) < 0.005)
+        if mask.any():
+            both(lambda env, mask=mask: env.reset(options={"reset_mask": mask}))
+    assert endings.all()
+
+
+def test_a_seed_from_a_table_starts_that_game():
+    seed = pw.play("random", "po", seed=1).seed[0]
+    assert PacmanEnv().reset(seed=seed)[1]["seed"] == seed
+    assert PacmanVectorEnv(2).reset(seed=seed)[1]["seed"].tolist() == [seed, seed + 1]
+
+
+def test_the_ghosts_state_shows_what_no_ghost_sees():
+    env = GhostsEnv(rules=HIDDEN)
+    env.reset(seed=0)
+    state = dict(zip(FEATURES, env.state(), strict=True))
+    assert env.state() in env.state_space and state["pinky_visible"] == state["pacman_visible"] == 1
+
+
+def restless():
+    turns = collections.Counter()
+
+    def ghost(view):
+        turns[view.me] += 1
+        return (turns[view.me] // 9 + random.randrange(2)) % 4
+
+    return ghost
+
+
+def go_on(env, steps=150):
+    """All that an environment gives for some steps."""
+    team = isinstance(env, GhostsEnv)
+    shape = () if team else env.action_space.shape
+    moves = np.random.default_rng(1).integers(4, size=(steps, *shape))
+    return [env.step({"sue": move} if team else move) for move in moves]
+
+
+ENVIRONMENTS = [
+    lambda: PacmanEnv("champion"),
+    lambda: PacmanVectorEnv(2, ghosts=restless()),
+    GhostsEnv,
+]
+
+
+@pytest.mark.parametrize("make", ENVIRONMENTS)
+def test_a_copy_is_independent_and_outlives_its_original(make):
+    env = make()
+    env.reset(seed=1), go_on(env)
+    twin, late = copy.deepcopy(env), copy.deepcopy(env)
+    expected = go_on(twin)
+    assert data_equivalence(go_on(env), expected, exact=True)
+    del env
+    gc.collect()
+    assert data_equivalence(go_on(late), expected, exact=True)
+
+
+def test_a_pickle_continues_in_a_new_process():
+    envs = [make() for make in ENVIRONMENTS]
+    for env in envs:
+        env.reset(seed=1), go_on(env)
+    script = (
+        "import pickle, sys, test_rl; envs = pickle.load(sys.stdin.buffer); "
+        "pickle.dump(list(map(test_rl.go_on, envs)), sys.stdout.buffer)"
+    )
+    command = [sys.executable, "-c", script]
+    given = subprocess.check_output(command, input=pickle.dumps(envs), cwd=ROOT / "tests")
+    assert data_equivalence(pickle.loads(given), list(map(go_on, envs)), exact=True)
 
 
 def test_observations_honour_sight():

@@ -1,17 +1,18 @@
 """What a user is told when a controller raises an exception or returns no move."""
 
-import contextlib
-import io
 import traceback
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from ..controllers import Controller
+from ..controllers.fresh_start import Unrepeatable
 from ..controllers.own import OwnController
 from ..engine.desk import Workspace
 from ..engine.moves import CHARACTERS, PACMAN
 from ..engine.rules import Rules
+from ..engine.state import PLAYING
 from ..errors import InputError
+from ..progress import Stopped
 from ..references import is_library
 
 if TYPE_CHECKING:
@@ -38,18 +39,29 @@ class ControllerError(RuntimeError):
 
 
 def blame(
-    error: Exception, workspace: Workspace, desk: int, players: Sequence[Controller]
-) -> ControllerError:
-    """The error for whoever was last asked at a desk.
+    error: BaseException, workspace: Workspace, desk: int, players: Sequence[Controller]
+) -> BaseException:
+    """The error to raise for whoever was last asked at a desk.
 
     Compiled code has no traceback, so the game is played again uncompiled, to find the line.
     """
     state = workspace.desks[desk]
-    who, seed, tick = state["asked"], int(state["seed"]), int(state["match"]["game"]["clock"]) + 1
+    game = state["match"]["game"]
+    who, seed, tick = state["asked"], int(state["seed"]), int(game["clock"]) + 1
     side = "pacman" if who == PACMAN else "ghosts"
-    (culprit,) = (player for player in players if player.behaviour.side == side)
+    culprit = next((player for player in players if player.behaviour.side == side), players[0])
+    if isinstance(error, KeyboardInterrupt | Stopped):
+        if culprit.behaviour.own and game["ending"] == PLAYING:
+            error.args = (
+                f"{culprit.name} was stopped in tick {tick:,} of the game with seed {seed}",
+            )
+        return error
+    if isinstance(error, Unrepeatable) or not isinstance(error, Exception):
+        return error
     if len(players) == 2 and isinstance(culprit, OwnController) and culprit.behaviour.compiled:
-        retried = [culprit.uncompiled() if player is culprit else player for player in players]
+        retried = [
+            culprit.uncompiled(quiet=True) if player is culprit else player for player in players
+        ]
         error = _uncompiled_error(retried, workspace.rules, seed, tick) or error
     frames = traceback.extract_tb(error.__traceback__)
     file = _file_of(culprit)
@@ -75,8 +87,9 @@ def _uncompiled_error(players: list[Any], rules: Rules, seed: int, tick: int) ->
     from .games import play
 
     try:
-        with contextlib.redirect_stdout(io.StringIO()):  # it has printed all that once
-            play(*players, seeds=[seed], rules=rules.model_copy(update={"tick_limit": tick}))
+        play(*players, seeds=[seed], rules=rules.model_copy(update={"tick_limit": tick}))
+    except Unrepeatable:
+        pass
     except ControllerError as failure:
         if failure.tick == tick and isinstance(failure.__cause__, Exception):
             return failure.__cause__

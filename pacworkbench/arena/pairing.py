@@ -1,6 +1,8 @@
 """Two controllers under some rules, ready to play many games on many threads."""
 
+import math
 import threading
+import time
 from collections.abc import Mapping
 from typing import Any
 
@@ -13,12 +15,15 @@ from ..engine.desk import Workspace
 from ..engine.records import span_of
 from ..engine.rules import Rules, RulesLike
 from ..errors import InputError
+from ..progress import check_stop
 from . import gpu
 from .failure import blame
 from .kernel import Tape, compiled_kernel
-from .parallel import GPU, check_stop, finished, on_cluster, thread_count
+from .parallel import GPU, finished, on_cluster, planned_threads, thread_count
 
 _LARGEST_CHUNK, _LARGEST_REMOTE_CHUNK, _UNCOMPILED_CHUNK = 1_000, 20_000, 20  # games
+_SHORT_CALL = 3.0  # seconds
+_SECONDS: dict[tuple[Any, ...], float] = {}  # that each kind of call last took on a cluster
 _SAMPLE = 4  # games of a user's controller that are checked
 
 
@@ -54,14 +59,13 @@ class Pairing:
                     bar.update(len(table.play(chunk)))
         elif not remote and (len(results) == 1 or (workers == 1 and meters.scope.stop is not None)):
             table.play(results)
+        elif remote:
+            table.play_on_cluster(results, workers, progress)
         else:
-            chunks = _chunks(
-                results, thread_count(workers), _LARGEST_REMOTE_CHUNK if remote else _LARGEST_CHUNK
-            )
-            sizes = list(map(len, chunks))
-            for number, chunk in finished(table.play, chunks, workers, sizes, "game", progress):
-                if remote:
-                    chunks[number][:] = chunk
+            chunks = _chunks(results, thread_count(workers), _LARGEST_CHUNK)
+            list(finished(table.play, chunks, workers, list(map(len, chunks)), "game", progress))
+        if not results["ticks"].all():
+            raise RuntimeError("some games were not played, which is a fault in pacworkbench")
 
 
 class _Table:
@@ -97,8 +101,9 @@ class _Table:
         workspace, stop = self._workspace(), meters.scope.stop
         try:
             flag = np.zeros(1, bool) if stop is None else stop
-            kernel(workspace.desks, chunk, tape.frames, tape.deliveries, flag)
-        except Exception as error:
+            with workspace.playing:
+                kernel(workspace.desks, chunk, tape.frames, tape.deliveries, flag)
+        except BaseException as error:
             failed = chunk[np.argmin(chunk["ticks"] > 0)]
             numbers = (failed["pacman_row"], failed["ghosts_row"])
             playing = [
@@ -111,6 +116,21 @@ class _Table:
             if player.behaviour.own and not np.array_equal(before, after):
                 raise InputError(f"{player.name} changes its genes; keep such values in memory")
         return chunk
+
+    def play_on_cluster(self, results: np.ndarray, workers: Any, progress: bool) -> None:
+        """Chunks are small, so that workers that join late find some left.
+
+        That would slow an evolution's many short calls, so one that proved short is cut coarsely.
+        """
+        call, started = (*(player.name for player in self.players), len(results)), time.monotonic()
+        largest = _LARGEST_REMOTE_CHUNK
+        if _SECONDS.get(call, math.inf) > _SHORT_CALL:
+            largest = min(len(results) // (8 * planned_threads(workers)) + 1, largest)
+        chunks = _chunks(results, thread_count(workers), largest)
+        sizes = list(map(len, chunks))
+        for number, played in finished(self.play, chunks, workers, sizes, "game", progress):
+            chunks[number][:] = played
+        _SECONDS[call] = time.monotonic() - started
 
     def play_on_gpu(self, results: np.ndarray) -> None:
         """A GPU checks no index and reports no exception, so the CPU plays some games again."""

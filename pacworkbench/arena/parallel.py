@@ -1,13 +1,10 @@
 """Running tasks on this machine's threads, or on a Dask cluster."""
 
 import os
-import sys
-import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from contextlib import ExitStack
-from functools import cache, partial
-from itertools import islice
+from functools import partial
 from typing import Annotated, Any, TypeVar
 
 import numpy as np
@@ -15,19 +12,15 @@ from pydantic import AfterValidator
 
 from .. import progress
 from ..errors import InputError, unknown
-from ..fingerprint import PACKAGE, Description
-from ..progress import scope
+from ..progress import Stopped, check_stop, scope
+from .cluster import ClusterPool, client_of, threads_of
 
 T = TypeVar("T")
 R = TypeVar("R")
 MAX_THREADS = 4096
 GPU = "cuda"  # in place of workers
-_PACKING = threading.Lock()  # cloudpickle has one register for all threads
+_SMALLEST_CLUSTER = 8  # threads
 _AHEAD = 4  # tasks handed out for each thread
-
-
-class Stopped(BaseException):
-    """Ends a task that nobody waits for any more."""
 
 
 def on_cluster(workers: Any) -> bool:
@@ -59,71 +52,42 @@ def placed(workers: Any, device: str) -> Any:
     return GPU if device == GPU else workers
 
 
-def client_of(workers: Any) -> Any:
-    return _connected(workers) if isinstance(workers, str) else workers
-
-
-@cache
-def _connected(address: str) -> Any:
-    try:
-        import distributed
-    except ModuleNotFoundError:
-        raise InputError('a cluster needs the extra dask: pip install -e ".[dask]"') from None
-    try:
-        return distributed.Client(address, timeout=10, set_as_default=False)
-    except (OSError, ValueError):
-        raise InputError(f"workers: no Dask scheduler answers at {address}") from None
-
-
 def thread_count(workers: Any) -> int:
+    """It is at least 1, even while a cluster's workers are starting."""
     if on_cluster(workers):
-        client = client_of(workers)
-        if not client.nthreads():
-            sys.stderr.write("pacworkbench: waiting for the cluster's first worker ...\n")
-            client.wait_for_workers(1)
-        return sum(client.nthreads().values())
+        return max(threads_of(client_of(workers)), 1)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return 1 if workers == GPU else workers or cores or 1
 
 
-def _in_scope(work: Callable[[T], R], task: T, stop: np.ndarray, report: Any) -> R:
-    scope.stop, scope.report = stop, report
-    return work(task)
+def planned_threads(workers: Any) -> int:
+    """How many threads to divide long work for. A cluster may grow, as SLURM starts its workers."""
+    return max(thread_count(workers), _SMALLEST_CLUSTER if on_cluster(workers) else 1)
 
 
-def _packed(value: Any) -> bytes:
-    """With the user's own code in it, so that workers need neither the notebook nor its modules."""
-    import cloudpickle
+class _LocalPool:
+    """Does `work` on the tasks that it is given, on this machine's threads."""
 
-    modules = [sys.modules[name] for name in Description(value).modules if name in sys.modules]
-    with _PACKING, ExitStack() as registered:
-        for module in modules:
-            cloudpickle.register_pickle_by_value(module)
-            registered.callback(cloudpickle.unregister_pickle_by_value, module)
-        return cloudpickle.dumps(value)
+    def __init__(self, workers: Any, work: Callable[[Any], Any]) -> None:
+        self._threads, self._work = thread_count(workers), work
+        self._executor, self._stop = ThreadPoolExecutor(self._threads), np.zeros(1, bool)
 
+    def threads(self) -> int:
+        return self._threads
 
-def _on_a_worker(package: str, work: bytes, task: bytes) -> Any:
-    import cloudpickle
-    import distributed
+    def submit(self, task: Any, report: Any) -> Future[Any]:
+        return self._executor.submit(self._in_scope, task, report)
 
-    if package != PACKAGE:
-        raise InputError("workers: one has another pacworkbench, NumPy or cma; install the same")
-    stop, done = np.zeros(1, bool), threading.Event()
-    state = distributed.get_worker().state.tasks[distributed.get_worker().get_current_task()]
+    def _in_scope(self, task: Any, report: Any) -> Any:
+        scope.stop, scope.report = self._stop, report
+        return self._work(task)
 
-    def watch() -> None:
-        """Dask only marks a running task as cancelled, and would let it run to its end."""
-        while not done.wait(0.5):
-            stop[0] |= state.state == "cancelled"
+    def error_of(self, future: Future[Any]) -> BaseException | None:
+        return future.exception()
 
-    threading.Thread(target=watch, daemon=True).start()
-    try:
-        return _in_scope(cloudpickle.loads(work), cloudpickle.loads(task), stop, None)
-    except Stopped:
-        raise RuntimeError("the task was cancelled") from None
-    finally:
-        done.set()
+    def close(self) -> None:
+        self._stop[0] = True
+        self._executor.shutdown(cancel_futures=True)
 
 
 def finished(
@@ -138,51 +102,44 @@ def finished(
 
     The caller only waits, so it hears Ctrl-C. The bar counts `sizes` of `unit`.
     """
-    threads, stop, shares = thread_count(workers), np.zeros(1, bool), np.zeros(len(tasks))
-    pool = (
-        client_of(workers).get_executor(pure=False)
-        if on_cluster(workers)
-        else ThreadPoolExecutor(threads)
-    )
-    packed = _packed(work) if on_cluster(workers) else b""
-
-    def submit(number: int) -> Future[R]:
-        if packed:
-            return pool.submit(_on_a_worker, PACKAGE, packed, _packed(tasks[number]))
-        return pool.submit(_in_scope, work, tasks[number], stop, partial(shares.put, number))
-
-    waiting, running = iter(range(len(tasks))), dict[Future[R], int]()
+    if not tasks:
+        return
+    pool = ClusterPool(workers, work) if on_cluster(workers) else _LocalPool(workers, work)
+    waiting, shares = deque(range(len(tasks))), np.zeros(len(tasks))
+    running: dict[Future[R], int] = {}
     failures: dict[int, BaseException] = {}
     try:
         with progress.bar(sum(sizes), unit, shown) as bar:
-            while not failures or min(running.values(), default=len(tasks)) < min(failures):
-                room = 0 if failures else _AHEAD * threads - len(running)
-                running |= {submit(number): number for number in islice(waiting, room)}
-                if not running:
-                    return
+            while waiting or running:
+                room = _AHEAD * max(pool.threads(), 1)
+                while waiting and len(running) < room:
+                    number = waiting.popleft()
+                    running[pool.submit(tasks[number], partial(shares.put, number))] = number
                 # An endless wait would ignore Ctrl-C on Windows.
                 for future in wait(running, 0.2, FIRST_COMPLETED).done:
                     number = running.pop(future)
-                    if future.cancelled():
-                        raise ConnectionError(
-                            "the cluster has gone; a study continues when run again"
-                        )
-                    if error := future.exception():
+                    if error := pool.error_of(future):
                         failures[number] = error
+                        waiting.clear()
                     else:
                         shares[number] = 1
                         yield number, future.result()
+                if failures and min(failures) < min(running.values(), default=len(tasks)):
+                    raise failures[min(failures)]
                 check_stop()
                 if not bar.disable:
                     bar.update(max(min(shares @ sizes, bar.total) - bar.n - 1e-9, 0))
-        raise failures[min(failures)]
+    except (KeyboardInterrupt, Stopped) as interrupt:
+        pool.close()
+        interrupt.args = _where_stopped(running) or interrupt.args
+        raise
     finally:
-        stop[0] = True
         for future in running:
             future.cancel()
-        pool.shutdown(wait=not packed)
+        pool.close()
 
 
-def check_stop() -> None:
-    if scope.stop is not None and scope.stop[0]:
-        raise Stopped
+def _where_stopped(futures: Iterable[Future[Any]]) -> tuple[str, ...]:
+    """What the earliest task that was stopped inside a controller says of that."""
+    errors = (future.exception() for future in futures if future.done() and not future.cancelled())
+    return next((error.args for error in errors if isinstance(error, Stopped) and error.args), ())

@@ -102,8 +102,9 @@ class Scenario:
         seat = SIDES.index(player.behaviour.side) if asked else -1
         set_up = _compiled_set_up(workspace.scale)
         try:
-            set_up(workspace.desks, seed, seat)
-        except Exception as error:
+            with workspace.playing:
+                set_up(workspace.desks, seed, seat)
+        except BaseException as error:
             rival = find("ghosts" if player.behaviour.side == "pacman" else "pacman", "random")
             players = [player, rival] if player.behaviour.side == "pacman" else [rival, player]
             raise blame(error, workspace, 0, players)  # noqa: B904 (it sets its own cause)

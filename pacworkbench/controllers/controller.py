@@ -36,6 +36,7 @@ class Behaviour:
     notepad: bool = False
     own: bool = False  # a user's code, so its every index and move is checked
     compiled: bool = True
+    quiet: bool = False  # uncompiled, it prints and logs nothing, since its game is a repeat
     # With these, `view.genes` and `view.memory` are records with named fields, not arrays.
     genes_type: np.dtype | None = None
     memory_type: np.dtype | None = None

@@ -117,10 +117,10 @@ class OwnController(Controller):
             place[0] = numbers
         return self.with_genome(genes, name or self.name)  # type: ignore[return-value]
 
-    def uncompiled(self) -> "OwnController":
-        """The same controller as ordinary Python."""
+    def uncompiled(self, *, quiet: bool = False) -> "OwnController":
+        """The same controller as ordinary Python. A `quiet` one prints nothing."""
         other = self.with_genes()
-        vars(other)["behaviour"] = dataclasses.replace(self.behaviour, compiled=False)
+        vars(other)["behaviour"] = dataclasses.replace(self.behaviour, compiled=False, quiet=quiet)
         return other
 
     def check_callable(self) -> None:

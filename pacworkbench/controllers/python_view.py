@@ -3,11 +3,10 @@
 import ctypes
 import inspect
 import operator
-from collections import namedtuple
 from collections.abc import Callable
 from functools import cache
 from types import FunctionType
-from typing import Any, NamedTuple
+from typing import Any
 
 import numba
 import numpy as np
@@ -21,6 +20,8 @@ from ..engine.records import layout, record_at
 from ..engine.state import REAL
 from ..engine.view import View, view_of
 from .controller import Behaviour
+from .fresh_start import FreshStarts
+from .python_values import Message, Numbers, named_genes, named_memory
 
 _MOVE_LISTS = [
     tuple(m for m in range(MOVES) if moves.contains(some, m)) or (NEUTRAL,) for some in range(16)
@@ -29,13 +30,6 @@ _NUMBERS = {int: numba.int64, float: numba.float64, bool: numba.bool_}
 _HANDLE = numba.types.UniTuple(numba.int64, 4)  # desk, character, whose stream, stamp
 member: Any = None  # these two are given to each compiled copy of `_ask`
 DESK: Any = None
-
-
-class Message(NamedTuple):
-    sender: int
-    kind: MessageKind
-    value: int
-    stamp: int
 
 
 def _ask(handle: tuple[int, int, int, int], arguments: tuple[Any, ...]) -> Any:
@@ -119,14 +113,14 @@ class PythonView(View):
         self._handle = (desk.ctypes.data, me, stream_of, REAL)
         self._workspace, self._behaviour, self._number = workspace, behaviour, number
         self._genes: dict[int, Any] = {}
-        self.me, self.memory = me, desk["match"]["minds"]["memory"][0, me]
+        self.me, self.memory = me, desk["match"]["minds"]["memory"][0, me].view(Numbers)
         if behaviour.memory_type is not None:
-            self.memory = _memory_class(behaviour.memory_type).from_buffer(self.memory)
+            self.memory = named_memory(self.memory, behaviour.memory_type)
 
     def _with_genes(self, genes: np.ndarray, kind: np.dtype) -> View:
         """For a controller that another one asks."""
         other: Any = self._in_future(self._handle[3])
-        other._genes = {self._gene_address: _named_genes(genes, kind)}
+        other._genes = {self._gene_address: named_genes(genes, kind)}
         return other
 
     def _in_future(self, stamp: int) -> View:
@@ -142,7 +136,7 @@ class PythonView(View):
         if address not in self._genes:
             genes, kind = self._span("genes", ctypes.c_double), self._behaviour.genes_type
             self._genes.clear()
-            self._genes[address] = _named_genes(genes, kind) if kind else genes
+            self._genes[address] = named_genes(genes, kind) if kind else genes
         return self._genes[address]
 
     @property
@@ -159,7 +153,7 @@ class PythonView(View):
 
     @property
     def notepad(self) -> Any:
-        return self._workspace.notepads["rows"][self._number, self.me]
+        return self._workspace.notepads["rows"][self._number, self.me].view(Numbers)
 
     @property
     def inbox(self) -> Any:
@@ -181,26 +175,6 @@ class PythonView(View):
         return f"<{CHARACTERS[self.me]}'s {kind}: clock {self.clock}, score {self.score}, {place}>"
 
 
-def _named_genes(genes: np.ndarray, kind: np.dtype) -> Any:
-    return _genes_class(kind)(*genes.view(kind)[0].item())
-
-
-@cache
-def _genes_class(kind: Any) -> Any:
-    return namedtuple("Genes", kind.names)
-
-
-@cache
-def _memory_class(kind: np.dtype) -> Any:
-    fields = [(name, np.ctypeslib.as_ctypes_type(kind[name])) for name in kind.names or ()]
-
-    def show(self: Any) -> str:
-        return f"Memory({', '.join(f'{name}={getattr(self, name)}' for name, _ in fields)})"
-
-    members = {"_fields_": fields, "__slots__": (), "__repr__": show}
-    return type("Memory", (ctypes.Structure,), members)
-
-
 @cache
 def view_class(scale: int) -> type[PythonView]:
     """With every member of `View` that takes and gives plain numbers, as its annotations say."""
@@ -217,15 +191,22 @@ def view_class(scale: int) -> type[PythonView]:
     return type("View", (PythonView,), members)
 
 
-def asker(workspace: Workspace, behaviour: Behaviour) -> Callable[[int], int]:
-    """What a compiled turn calls, with the desk's number and the character's as one."""
-    choose, kind = behaviour.choose, view_class(workspace.scale)
-    views: dict[int, View] = {}
+def asker(workspace: Workspace, behaviour: Behaviour, starts: FreshStarts) -> Callable[[int], int]:
+    """What a compiled turn calls, with the desk's number and the character's as one.
 
-    def ask(key: int) -> int:
+    A game's first question has its bits inverted.
+    """
+    side, kind = behaviour.side, view_class(workspace.scale)
+    views: dict[int, PythonView] = {}
+
+    def ask(question: int) -> int:
+        key = ~question if question < 0 else question
         if key not in views:
             views[key] = kind(workspace, behaviour, *divmod(key, len(CHARACTERS)))
-        move = choose(views[key])
+        view = views[key]
+        if question < 0:
+            starts.begin(view._number, int(workspace.desks["seed"][view._number]))
+        move = starts.functions(view._number)[side](view)
         whole = type(move) is int or (isinstance(move, int | np.integer) and type(move) is not bool)
         if not whole or not 0 <= move < MOVES:
             raise ValueError(

@@ -1,14 +1,17 @@
 """Putting controllers at desks."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 
 import numpy as np
 
+from ..compiler.interrupts import start_beating
 from ..engine.desk import ALWAYS, BY_CHOICES, BY_NEWS, Workspace
 from ..engine.jit import address_of
 from ..engine.records import span_of
 from ..engine.rules import Rules
 from .controller import Controller
+from .fresh_start import FreshStarts
 from .python_view import asker
 from .turns import Turn, compiled_turn
 
@@ -39,6 +42,11 @@ class Seating:
 
     def workspace(self, count: int = 1) -> Workspace:
         workspace = workspace_for(self.rules, self._turns, count)
+        uncompiled = [each for each in self.controllers if not each.behaviour.compiled]
+        starts = FreshStarts(uncompiled)
+        workspace.playing = starts if uncompiled else nullcontext()
+        if any(each.behaviour.own for each in self.controllers):
+            start_beating()
         for controller, turn in zip(self.controllers, self._turns, strict=True):
             behaviour, seat = controller.behaviour, workspace.seat(controller.behaviour.side)
             equip(workspace, controller)
@@ -48,6 +56,6 @@ class Seating:
                 woken if behaviour.every_tick else BY_CHOICES,
             )
             if not behaviour.compiled:
-                workspace.kept.append(asker(workspace, behaviour))
+                workspace.kept.append(asker(workspace, behaviour, starts))
                 seat["callback"] = id(workspace.kept[-1])
         return workspace

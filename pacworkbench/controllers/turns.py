@@ -111,7 +111,10 @@ def _built_in_turn(behaviour: Behaviour, scale: int, sight: int) -> Any:
 def in_python(view: View) -> int:
     desk = view._desk
     callback = desk.seats[view.me // PACMAN].callback
-    return call_python(callback, desk.number * len(CHARACTERS) + view.me)
+    question = desk.number * len(CHARACTERS) + view.me
+    if desk.new_game:
+        question, desk.new_game = ~question, False
+    return call_python(callback, question)
 
 
 def _returned(move: Any) -> int:

@@ -10,12 +10,20 @@ from typing import Any
 
 import numpy as np
 
+from ..compiler.checked import checked
 from ..engine.view import View, with_mind
 from ..errors import InputError
-from ..references import codes, is_library, is_own_module, members, references, undecorated
+from ..references import (
+    codes,
+    is_library,
+    is_own_module,
+    members,
+    package_of,
+    references,
+    undecorated,
+)
 from .compile_errors import place
 from .controller import Controller
-from .faithful import faithful
 
 _UNSEEDED = ("random", "numpy.random")
 
@@ -27,8 +35,14 @@ def _own_function(value: Any, caller: FunctionType) -> FunctionType | None:
     value = undecorated(value)
     if not isinstance(value, FunctionType):
         return None
-    beside = value.__globals__ is caller.__globals__
+    beside = value.__globals__ is caller.__globals__ or _in_package_of(caller, value.__module__)
     return value if beside or not is_library(value.__code__.co_filename) else None
+
+
+def _in_package_of(caller: FunctionType, module: str | None) -> bool:
+    """A user's package is theirs wherever it is installed."""
+    package = package_of(caller.__module__)
+    return package == package_of(module) != package_of(__name__)
 
 
 def _may_take_a_view(value: Any, caller: FunctionType, within: tuple[Any, ...] = ()) -> bool:
@@ -57,9 +71,10 @@ def _with_own_genes(function: Any, controller: Any, compile: Callable[[Any], Any
 class CompiledCopy:
     """A function and its helpers as they are now, to be compiled with every index checked."""
 
-    def __init__(self, function: FunctionType, compile: Callable[[Any], Any] = faithful) -> None:
+    def __init__(self, function: FunctionType, compile: Callable[[Any], Any] = checked) -> None:
         self._compile = compile
         self._copies: dict[FunctionType, Any] = {}
+        self._modules: dict[tuple[ModuleType, FunctionType], ModuleType] = {}
         self._under_way: list[FunctionType] = []
         self._borrows = False  # it calls code that is not among the copies
         self.function = self._copy(function)
@@ -92,12 +107,23 @@ class CompiledCopy:
                 if isinstance(value, Controller)
                 else copy
             )
-        if is_own_module(value):
-            used, value = members(value, caller), ModuleType(value.__name__)
-            vars(value).update({n: self._compiled(m, caller) for n, m in used.items()})
-        else:
-            self._borrows |= _may_take_a_view(value, caller)
+        if type(value) is tuple:
+            return tuple(self._compiled(part, caller) for part in value)
+        if is_own_module(value) or (
+            inspect.ismodule(value) and _in_package_of(caller, value.__name__)
+        ):
+            return self._module(value, caller)
+        self._borrows |= _may_take_a_view(value, caller)
         return value.copy() if isinstance(value, np.ndarray) else value
+
+    def _module(self, module: ModuleType, caller: FunctionType) -> ModuleType:
+        """A stand-in with what `caller` may take from a module."""
+        if (module, caller) not in self._modules:
+            # It is listed before it is filled, since modules may import each other.
+            self._modules[module, caller] = stand_in = ModuleType(module.__name__)
+            for name, member in members(module, caller).items():
+                setattr(stand_in, name, self._compiled(member, caller))
+        return self._modules[module, caller]
 
     def _check(self, name: str, value: Any, caller: FunctionType) -> None:
         """Compiled, these would draw from a generator that no seed of the game decides."""

@@ -19,7 +19,7 @@ BY_CHOICES, BY_NEWS, ALWAYS = range(3)
 
 
 class Notepad:
-    rows: Annotated[Any, ("i4", NOTEPAD_ROWS, NODES)]
+    rows: Annotated[Any, ("i8", NOTEPAD_ROWS, NODES)]
 
 
 class Belief:
@@ -44,6 +44,7 @@ class Desk:
     number: Annotated[int, "i8"]  # among its workspace's desks
     seed: Annotated[int, "i8"]
     asked: Annotated[int, "u1"]  # who chose last, and so is to blame for an exception
+    new_game: Annotated[bool, "?"]  # until an uncompiled controller has been asked in it
     options: Annotated[Options, Options]
     mazes: Annotated[Any, Span(MazeTables)]
     notepads: Annotated[Any, Span(Notepad)]  # one for each character, or none
@@ -74,6 +75,7 @@ class Workspace:
         self.futures = np.zeros(futures, layout(Match, self.scale))
         self.notepads = np.zeros((count, len(CHARACTERS) * notepads), layout(Notepad, self.scale))
         self.kept: list[Any] = []
+        self.playing: Any = None  # a context to enter around any call that asks a controller
         desks["number"], desks["options"] = np.arange(count), options_of(rules)
         desks["mazes"], desks["futures"] = span_of(self.mazes), span_of(self.futures)
         desks["seats"]["first_memory"] = UNKNOWN

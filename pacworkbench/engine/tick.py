@@ -57,7 +57,7 @@ _EACH = 0o1111  # times a flag: that flag in every ghost's octal digit
 @compiled
 def start(desk: Desk, seed: int) -> None:
     match, game = desk.match, desk.match.game
-    desk.seed = seed
+    desk.seed, desk.new_game = seed, True
     seed_streams(match, seed)
     clear_post(match.post)
     for who in range(len(match.minds)):

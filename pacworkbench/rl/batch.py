@@ -1,5 +1,8 @@
 """Many games that advance together, one side's moves coming from a learner."""
 
+import copy
+import pickle
+from collections.abc import Sequence
 from functools import cache
 from typing import Annotated, Any, Literal
 
@@ -8,27 +11,31 @@ import numpy as np
 from gymnasium import spaces
 from pydantic import Field
 
+from ..arena.cluster import packed
 from ..arena.failure import blame
 from ..arena.replay import Replay
 from ..arena.replay_notes import Setup
-from ..controllers import ControllerLike, Side, find
+from ..controllers import Controller, ControllerLike, Side, find
 from ..controllers.controller import OTHER_SIDE
 from ..controllers.seating import Seating
 from ..engine.desk import Desk
 from ..engine.jit import call_at, entry_point
 from ..engine.moves import GHOSTS, MOVES, PACMAN
 from ..engine.records import layout, record_at
-from ..engine.rules import GAME_TICKS, RulesField
+from ..engine.rules import FULL, GAME_TICKS, RulesField
 from ..engine.state import PLAYING, REAL, TICK_LIMIT
 from ..engine.streams import split_mix
 from ..engine.tables import TILE
 from ..engine.tick import start, tick
-from ..engine.view import view_of
+from ..engine.view import ANY_SIGHT, view_of
 from ..errors import Count, InputError, Settings
 from .observations import FEATURES, grid_shape, write_features, write_grid
 
 RENDER_MODES = {"render_modes": ["rgb_array"], "render_fps": 25}
 _NEXT_SEED = 5  # outputs 0 to 4 seed the characters
+# What a call does with each game: play a step; start the next game; start on its seed; only look.
+PLAY, START_NEXT, START, LOOK = range(4)
+_GAME_FIELDS = ["seed", "new_game", "last_stamp", "match"]  # of a desk; the rest are addresses
 
 
 class _Options(Settings):
@@ -37,20 +44,23 @@ class _Options(Settings):
     ticks_per_step: Annotated[Count, Field(le=GAME_TICKS)]
     render_mode: Literal["rgb_array"] | None
     num_envs: Annotated[Count, Field(le=65_536)] = 1
+    max_episode_steps: Count | None = None
 
 
 def _stepper(desk_type: np.dtype) -> Any:
     def step(
         desks: int,
         first: int,
+        sight: int,
         ticks: int,
         unit: float,
+        orders: Any,
         actions: Any,
         outcomes: Any,
         features: Any,
         grids: Any,
     ) -> None:
-        """A game that has ended starts again instead. With `ticks` 0, each starts on its seed.
+        """Carry out each game's order, and observe it.
 
         The learners are the characters from `first` on. The rows of `outcomes` are the
         points gained, the ending, the score and the seed.
@@ -59,22 +69,21 @@ def _stepper(desk_type: np.dtype) -> Any:
             desk = record_at(desks + number * size, desk_type)
             match, game = desk.match, desk.match.game
             outcomes[0, number] = -1  # marks the game under way, should a controller raise
-            before = 0
-            if ticks == 0 or game.ending != PLAYING:
-                start(desk, split_mix(desk.seed, _NEXT_SEED) if ticks else desk.seed)
-            else:
-                before = game.score
-                for _ in range(ticks):
-                    call_at(desk.seats[1 - first // PACMAN].turn, desk)
-                    for learner in range(actions.shape[1]):
-                        match.minds[first + learner].request = actions[number, learner]
-                    tick(desk, match)
-                    if game.ending != PLAYING:
-                        break
+            if orders[number] in (START, START_NEXT):
+                same_seed = orders[number] == START
+                start(desk, desk.seed if same_seed else split_mix(desk.seed, _NEXT_SEED))
+            before = game.score
+            for _ in range(ticks if orders[number] == PLAY else 0):
+                call_at(desk.seats[1 - first // PACMAN].turn, desk)
+                for learner in range(actions.shape[1]):
+                    match.minds[first + learner].request = actions[number, learner]
+                tick(desk, match)
+                if game.ending != PLAYING:
+                    break
             outcomes[0, number], outcomes[1, number] = game.score - before, game.ending
             outcomes[2, number], outcomes[3, number] = game.score, desk.seed
             for learner in range(actions.shape[1]):
-                view = view_of(desk, match, REAL, first + learner, first + learner)
+                view = view_of(desk, match, REAL, first + learner, first + learner, sight)
                 if len(grids):
                     write_grid(view, grids[number, learner])
                 else:
@@ -87,41 +96,58 @@ def _stepper(desk_type: np.dtype) -> Any:
 @cache
 def _compiled_step(scale: int) -> Any:
     whole, arrays = numba.int64, (numba.float32[:, :, ::1], numba.uint8[:, :, :, :, ::1])
-    signature = numba.void(whole, whole, whole, numba.float64, *[whole[:, ::1]] * 2, *arrays)
+    inputs = (whole, whole, whole, whole, numba.float64, numba.uint8[::1], whole[:, ::1])
+    signature = numba.void(*inputs, whole[:, ::1], *arrays)
     step = _stepper(layout(Desk, scale))
     return entry_point(step, signature, "the learning environments", __name__, scale)
 
 
 class Batch:
-    """Arrays have a row for each game, then one for each of the learner's characters."""
+    """Arrays have a row for each game, then one for each of the learner's characters.
+
+    `rewards`, `terminated`, `truncated`, `scores` and `seeds` tell of the latest step or reset.
+    """
 
     def __init__(self, side: Side, opponent: ControllerLike, **settings: Any) -> None:
         options = _Options(**settings)
         self.options, self.side, rules = options, side, options.rules
-        self.opponent = find(OTHER_SIDE[side], opponent)
-        self.opponent.check(rules)
+        opponent = find(OTHER_SIDE[side], opponent)
+        opponent.check(rules)
         self._first, learners = (PACMAN, 1) if side == "pacman" else (0, GHOSTS)
         self._shape = (options.num_envs, learners)
-        self._workspace = Seating(rules, self.opponent).workspace(options.num_envs)
-        self._address, self._step = self._workspace.desks.ctypes.data, _compiled_step(rules.scale)
         grid = grid_shape([rules.maze_set[number] for number in rules.maze_numbers])
         self._unit, self._started = 1 / (TILE * max(grid[1:])), False
-        self._camera: Any = None
         self._grid = grid if options.observation == "grid" else None
+        self._steps = np.zeros(options.num_envs, int)  # of each episode, if they are limited
+        self._live = _Live(Seating(rules, opponent), options.num_envs)
+
+    @property
+    def opponent(self) -> Controller:
+        return self._live.seating.controllers[0]
 
     def observation_space(self) -> spaces.Box:
         if self._grid:
             return spaces.Box(0, 1, self._grid, np.uint8)
         return spaces.Box(-1, 1, (len(FEATURES),), np.float32)
 
-    def reset(self, seeds: Any) -> np.ndarray:
-        self._workspace.desks["seed"], self._started = seeds, True
-        return self._advance(np.zeros(self._shape, np.int64), 0)
+    def reset(
+        self, seeds: Sequence[int | None], rng: np.random.Generator, mask: Any = True
+    ) -> np.ndarray:
+        """Start the games in `mask`. One without a seed gets the seed that follows its last."""
+        if not self._started and not np.all(mask):
+            raise InputError("reset_mask: reset all the games once first")
+        orders = np.where(mask, START_NEXT, np.full(len(seeds), LOOK)).astype(np.uint8)
+        for number in np.flatnonzero(orders == START_NEXT).tolist():
+            seed = seeds[number]
+            if seed is not None or not self._started:
+                self._live.desks["seed"][number] = rng.integers(2**63) if seed is None else seed
+                orders[number] = START
+        self._started = True
+        return self._advance(orders, np.zeros(self._shape, np.int64))
 
     def step(self, actions: Any) -> np.ndarray:
-        """The observations. `rewards`, `terminated`, `truncated`, `scores` and `seeds` follow."""
-        if not self._started:
-            raise InputError("call reset() before step()")
+        """The observations. A game that had ended starts again instead."""
+        self._check_started("step")
         actions = np.asarray(actions)
         whole = actions.dtype.kind in "iu" and actions.size == self._shape[0] * self._shape[1]
         if not whole or (actions.astype(np.uint64) >= MOVES).any():
@@ -130,28 +156,51 @@ class Batch:
                 f"not {np.array2string(actions.ravel(), threshold=8)}"
             )
         moves = actions.reshape(self._shape).astype(np.int64, order="C")
-        return self._advance(moves, self.options.ticks_per_step)
+        return self._advance(self.ended.view(np.uint8), moves)  # True is START_NEXT
 
-    def _advance(self, actions: np.ndarray, ticks: int) -> np.ndarray:
-        """Its arrays are new each time, since a learner may keep them."""
-        outcomes = np.zeros((4, self._shape[0]), np.int64)
-        features = np.empty((*self._shape, 0 if self._grid else len(FEATURES)), np.float32)
-        grids = np.zeros((*self._shape, *self._grid) if self._grid else (0,) * 5, np.uint8)
-        try:
-            self._step(
-                self._address, self._first, ticks, self._unit, actions, outcomes, features, grids
-            )
-        except Exception as error:
-            self._started = False
-            raise blame(error, self._workspace, int(outcomes[0].argmin()), [self.opponent])  # noqa: B904
-        points, ending, self.scores, self.seeds = outcomes
+    def state(self) -> np.ndarray:
+        """What Pac-Man would observe with full sight."""
+        self._check_started("state")
+        count = self.options.num_envs
+        return self._call(np.full(count, LOOK, np.uint8), np.zeros((count, 1), np.int64), True)[0]
+
+    def _check_started(self, method: str) -> None:
+        if not self._started:
+            raise InputError(f"call reset() before {method}()")
+
+    def _advance(self, orders: np.ndarray, actions: np.ndarray) -> np.ndarray:
+        observations, (points, ending, self.scores, self.seeds) = self._call(orders, actions)
         self.rewards = points * (1.0 if self.side == "pacman" else -1.0) + 0.0
-        self.truncated = ending == TICK_LIMIT
-        self.terminated = (ending != PLAYING) ^ self.truncated
-        return grids if self._grid else features
+        self.ended, self.truncated = ending != PLAYING, ending == TICK_LIMIT
+        self.terminated = self.ended ^ self.truncated
+        if limit := self.options.max_episode_steps:
+            self._steps = np.select(
+                [orders == PLAY, orders == LOOK], [self._steps + 1, self._steps]
+            )
+            self.truncated |= self._steps >= limit
+            self.ended |= self.truncated
+        return observations
 
-    def is_over(self, number: int) -> bool:
-        return self._started and bool(self.terminated[number] or self.truncated[number])
+    def _call(
+        self, orders: np.ndarray, actions: np.ndarray, overview: bool = False
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The observations and outcomes. They are new each time, since a learner may keep them."""
+        live, outcomes = self._live, np.zeros((4, len(orders)), np.int64)
+        features = np.empty((*actions.shape, 0 if self._grid else len(FEATURES)), np.float32)
+        grids = np.zeros((*actions.shape, *self._grid) if self._grid else (0,) * 5, np.uint8)
+        first, sight = (PACMAN, FULL) if overview else (self._first, ANY_SIGHT)
+        settings = (live.address, first, sight, self.options.ticks_per_step, self._unit)
+        try:
+            with live.workspace.playing:
+                live.step(*settings, orders, actions, outcomes, features, grids)
+        except BaseException as error:
+            self._started = False
+            raise blame(error, live.workspace, int(outcomes[0].argmin()), [self.opponent])  # noqa: B904
+        return grids if self._grid else features, outcomes
+
+    @property
+    def any_over(self) -> bool:
+        return self._started and bool(self.ended.any())
 
     def render(self, number: int) -> np.ndarray | None:
         """The whole game, whatever the learner can see of it."""
@@ -159,17 +208,48 @@ class Batch:
 
         if self.options.render_mode is None:
             return None
-        if not self._started:
-            raise InputError("call reset() before render()")
-        desks = self._workspace.desks[number : number + 1]
+        self._check_started("render")
+        desks = self._live.desks[number : number + 1]
         names: Any = {self.side: "learner", OTHER_SIDE[self.side]: self.opponent.name}
         setup = Setup(**names, seed=desks["seed"][0], rules=self.options.rules)
-        self._camera = self._camera or Camera()
-        return self._camera.shoot(Replay(desks["match"]["game"].copy(), setup), 1)
+        self._live.camera = self._live.camera or Camera()
+        return self._live.camera.shoot(Replay(desks["match"]["game"].copy(), setup), 1)
 
 
-def first_seed(seed: int | None, rng: np.random.Generator) -> int:
+class _Live:
+    """The part of a batch that holds addresses. A copy is made anew and given the games' states."""
+
+    def __init__(self, seating: Seating, count: int, saved: Any = None) -> None:
+        self.seating, self.workspace = seating, seating.workspace(count)
+        self.desks, self.step = self.workspace.desks, _compiled_step(seating.rules.scale)
+        self.address = self.desks.ctypes.data
+        self.camera: Any = None
+        if saved:
+            fields, self.workspace.notepads[:], states = saved
+            for name, values in fields.items():
+                self.desks[name] = values
+            getattr(self.workspace.playing, "games", {}).update(states)
+
+    def _saved(self) -> Any:
+        fields = {name: self.desks[name] for name in _GAME_FIELDS}
+        return fields, self.workspace.notepads, getattr(self.workspace.playing, "games", {})
+
+    def __deepcopy__(self, memo: Any) -> "_Live":
+        fields, notepads, states = self._saved()
+        return _Live(self.seating, len(self.desks), (fields, notepads, copy.deepcopy(states)))
+
+    def __reduce__(self) -> Any:
+        seating = self.seating
+        return _unpacked, (packed((seating.rules, seating.controllers, self._saved())),)
+
+
+def _unpacked(data: bytes) -> _Live:
+    rules, controllers, saved = pickle.loads(data)
+    return _Live(Seating(rules, *controllers), len(saved[1]), saved)
+
+
+def checked_seed(seed: Any) -> int | None:
     """The seed given to `reset` is the game's own, as in `pw.record`."""
-    if seed is not None and not 0 <= seed < 2**63:
-        raise InputError(f"seed: should be from 0 to 2**63 - 1, not {seed}")
-    return int(rng.integers(2**63)) if seed is None else seed
+    if seed is not None and not (isinstance(seed, int | np.integer) and 0 <= seed < 2**63):
+        raise InputError(f"seed: should be an integer from 0 to 2**63 - 1, not {seed!r}")
+    return None if seed is None else int(seed)

@@ -10,7 +10,7 @@ from ..controllers import ControllerLike
 from ..engine.moves import CHARACTERS, GHOSTS, MOVES, NEUTRAL
 from ..engine.rules import RulesLike
 from ..errors import InputError, unknown
-from .batch import RENDER_MODES, Batch, first_seed
+from .batch import RENDER_MODES, Batch, checked_seed
 
 _NAMES = CHARACTERS[:GHOSTS]
 
@@ -37,7 +37,7 @@ class GhostsEnv(ParallelEnv):
             ticks_per_step=ticks_per_step,
             render_mode=render_mode,
         )
-        self._rng = np.random.default_rng()  # by convention, until `reset` is given a seed
+        self.state_space = self._batch.observation_space()
         self.possible_agents = list(_NAMES)
         self.agents: list[str] = []
         self.observation_spaces = {name: self._batch.observation_space() for name in _NAMES}
@@ -56,8 +56,8 @@ class GhostsEnv(ParallelEnv):
         }
 
     def reset(self, seed: int | None = None, options: Any = None) -> tuple[Any, Any]:
-        (observations,) = self._batch.reset(first_seed(seed, self._rng))
-        self._rng = self._rng if seed is None else np.random.default_rng(seed)
+        rng = np.random.default_rng()  # by convention, if the first reset is given no seed
+        (observations,) = self._batch.reset([checked_seed(seed)], rng)
         self.agents = list(_NAMES)
         return dict(zip(_NAMES, observations, strict=True)), self._infos()
 
@@ -69,13 +69,17 @@ class GhostsEnv(ParallelEnv):
             raise unknown("agent", name, _NAMES)
         batch = self._batch
         (observations,) = batch.step([actions.get(name, NEUTRAL) for name in _NAMES])
-        self.agents = [] if batch.is_over(0) else self.agents
+        self.agents = [] if batch.any_over else self.agents
         rewards, terminated, truncated = (
             dict.fromkeys(_NAMES, values[0].item())
             for values in (batch.rewards, batch.terminated, batch.truncated)
         )
         seen = dict(zip(_NAMES, observations, strict=True))
         return seen, rewards, terminated, truncated, self._infos()
+
+    def state(self) -> np.ndarray:
+        """The whole game, for a centralised critic: Pac-Man's observation under full sight."""
+        return self._batch.state()[0, 0]
 
     def render(self) -> Any:
         return self._batch.render(0)

@@ -11,8 +11,10 @@ from gymnasium.vector.utils import batch_space
 from ..controllers import ControllerLike
 from ..engine.moves import MOVES
 from ..engine.rules import RulesLike
-from ..errors import InputError
-from .batch import RENDER_MODES, Batch, first_seed
+from ..errors import InputError, unknown
+from .batch import RENDER_MODES, Batch, checked_seed
+
+_MODES = list(AutoresetMode)
 
 
 class PacmanEnv(gymnasium.Env[np.ndarray, Any]):
@@ -44,12 +46,13 @@ class PacmanEnv(gymnasium.Env[np.ndarray, Any]):
     def reset(
         self, *, seed: int | None = None, options: Any = None
     ) -> tuple[np.ndarray, dict[str, Any]]:
+        seed = checked_seed(seed)
         super().reset(seed=seed)
-        return self._batch.reset(first_seed(seed, self.np_random))[0, 0], self._info()
+        return self._batch.reset([seed], self.np_random)[0, 0], self._info()
 
     def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
         batch = self._batch
-        if batch.is_over(0):
+        if batch.any_over:
             raise InputError("the game is over; call reset()")
         observation = batch.step(action)[0, 0]
         ended = bool(batch.terminated[0]), bool(batch.truncated[0])
@@ -60,7 +63,7 @@ class PacmanEnv(gymnasium.Env[np.ndarray, Any]):
 
 
 class PacmanVectorEnv(VectorEnv[np.ndarray, Any, np.ndarray]):
-    """All its games advance in one compiled call. One that ends starts again on the next step."""
+    """All its games advance in one compiled call. It acts as Gymnasium's `SyncVectorEnv` does."""
 
     metadata: dict[str, Any] = RENDER_MODES | {"autoreset_mode": AutoresetMode.NEXT_STEP}
 
@@ -72,8 +75,13 @@ class PacmanVectorEnv(VectorEnv[np.ndarray, Any, np.ndarray]):
         observation: str = "features",
         ticks_per_step: int = 1,
         render_mode: str | None = None,
+        max_episode_steps: int | None = None,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
     ) -> None:
-        self.render_mode = render_mode
+        if autoreset_mode not in _MODES + [mode.value for mode in _MODES]:
+            raise unknown("autoreset_mode", autoreset_mode, [mode.value for mode in _MODES])
+        self.render_mode, self.autoreset_mode = render_mode, AutoresetMode(autoreset_mode)
+        self.metadata = RENDER_MODES | {"autoreset_mode": self.autoreset_mode}
         self._batch = Batch(
             "pacman",
             ghosts,
@@ -82,6 +90,7 @@ class PacmanVectorEnv(VectorEnv[np.ndarray, Any, np.ndarray]):
             ticks_per_step=ticks_per_step,
             render_mode=render_mode,
             num_envs=num_envs,
+            max_episode_steps=None if max_episode_steps == -1 else max_episode_steps,
         )
         self.num_envs = self._batch.options.num_envs
         self.single_observation_space = self._batch.observation_space()
@@ -89,33 +98,56 @@ class PacmanVectorEnv(VectorEnv[np.ndarray, Any, np.ndarray]):
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
 
-    def _info(self) -> dict[str, Any]:
-        given = np.ones((2, self.num_envs), bool)
-        return {
-            "score": self._batch.scores,
-            "_score": given[0],
-            "seed": self._batch.seeds,
-            "_seed": given[1],
-        }
+    def _info(self, mask: np.ndarray | None = None) -> dict[str, Any]:
+        """Of the games in `mask`, by default all."""
+        scores, seeds = self._batch.scores, self._batch.seeds
+        if mask is None:
+            mask = np.ones(self.num_envs, bool)
+        else:
+            scores, seeds = scores * mask, seeds * mask
+        return {"score": scores, "_score": mask.copy(), "seed": seeds, "_seed": mask.copy()}
 
     def reset(self, *, seed: Any = None, options: Any = None) -> tuple[np.ndarray, dict[str, Any]]:
-        """One seed gives the games that seed and those after it; a list gives each its own."""
-        if options:
-            raise InputError(f"options: reset takes none, not {', '.join(options)}")
-        super().reset(seed=seed if np.ndim(seed) == 0 else None)
+        """One seed gives the games that seed and those after it; a list gives each its own.
+
+        The option `reset_mask` leaves the other games as they are.
+        """
         if np.ndim(seed) == 0:
-            seed = [None if seed is None else seed + number for number in range(self.num_envs)]
+            first = checked_seed(seed)
+            super().reset(seed=first)
+            seed = [None if first is None else first + number for number in range(self.num_envs)]
         if len(seed) != self.num_envs:
             raise InputError(f"seed: expected one, or {self.num_envs}, not {len(seed)}")
-        seeds = [first_seed(each, self.np_random) for each in seed]
-        return self._batch.reset(seeds)[:, 0], self._info()
+        mask = np.asarray((options or {}).get("reset_mask", np.ones(self.num_envs, bool)))
+        if mask.dtype != bool or mask.shape != (self.num_envs,):
+            raise InputError(f"reset_mask: expected {self.num_envs} booleans, not {mask!r}")
+        observations = self._batch.reset(list(map(checked_seed, seed)), self.np_random, mask)
+        return observations[:, 0], self._info(mask)
 
     def step(
         self, actions: Any
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, dict[str, Any]]:
         batch = self._batch
+        if self.autoreset_mode == AutoresetMode.DISABLED and batch.any_over:
+            raise InputError('a game is over; call reset(options={"reset_mask": ...})')
         observations = batch.step(actions)[:, 0]
-        return observations, batch.rewards, batch.terminated, batch.truncated, self._info()
+        outcome, final = (batch.rewards, batch.terminated, batch.truncated), {}
+        if self.autoreset_mode == AutoresetMode.SAME_STEP and batch.any_over:
+            final = self._final(observations, batch.ended)
+            observations = batch.reset([None] * self.num_envs, self.np_random, batch.ended)[:, 0]
+        return observations, *outcome, self._info() | final
+
+    def _final(self, observations: np.ndarray, ended: np.ndarray) -> dict[str, Any]:
+        """What the games that have just ended leave in `info`, since they start again at once."""
+        last = np.full(self.num_envs, None, object)
+        for number in np.flatnonzero(ended):
+            last[number] = observations[number]
+        return {
+            "final_obs": last,
+            "_final_obs": ended.copy(),
+            "final_info": self._info(ended),
+            "_final_info": ended.copy(),
+        }
 
     def render(self) -> Any:
         return self.render_mode and tuple(map(self._batch.render, range(self.num_envs)))

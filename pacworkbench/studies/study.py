@@ -1,6 +1,7 @@
 """What every study shares: checked parameters, random streams by purpose, and units of work."""
 
 import itertools
+import math
 import re
 from collections.abc import Callable, Mapping, Sequence
 from enum import IntEnum
@@ -12,7 +13,15 @@ import pandas as pd
 from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr, model_validator
 
 from ..arena.games import Games, draw_seeds, play
-from ..arena.parallel import GPU, Workers, finished, on_cluster, placed, thread_count
+from ..arena.parallel import (
+    GPU,
+    Workers,
+    finished,
+    on_cluster,
+    placed,
+    planned_threads,
+    thread_count,
+)
 from ..arena.tuning import Generations
 from ..controllers import ControllerLike, find
 from ..engine.rules import Rules, RulesField
@@ -133,7 +142,8 @@ class Study(Settings):
         results = [store.get(key) for key in keys] if store else [ABSENT] * len(jobs)
         missing = [number for number, result in enumerate(results) if result is ABSENT]
         threads = thread_count(self.workers) if missing else 1
-        size, tasks = max(min(together, -(-len(missing) // threads)), 1), []
+        share = math.ceil(len(missing) / planned_threads(self.workers)) if missing else 1
+        size, tasks = min(together, share), []
         for _, numbers in itertools.groupby(missing, lambda number: alike(jobs[number])):
             row = list(numbers)
             tasks += [row[start : start + size] for start in range(0, len(row), size)]

@@ -1,10 +1,11 @@
 """Compiling a user's function so that it does what Python would, or says that it cannot.
 
-Numba alone would read an unassigned variable as 0, cut a float down to fit an integer, and crash
-on endless recursion.
+Numba alone would read an unassigned variable as 0, cut a float down to fit an integer, crash
+on endless recursion, and ignore Ctrl-C.
 """
 
 import ctypes
+import functools
 import operator
 from collections.abc import Callable
 from typing import Any
@@ -13,10 +14,14 @@ import numba
 from llvmlite import ir as llvm
 from numba import extending
 from numba.core import analysis, cgutils, compiler, compiler_machinery, errors, ir, types
-from numba.core.typed_passes import NopythonTypeInference
+from numba.core.typed_passes import NativeLowering, NopythonTypeInference
 from numba.core.untyped_passes import FixupArgs
 
 from ..engine.jit import compiled
+from . import sequences
+from .indexing import CheckedIndexing
+from .interrupts import Listener
+from .refusals import refusal
 
 _STACK = 512 * 1024  # bytes that recursion may take
 # A slot for each thread: the highest address of its stack seen so far.
@@ -51,38 +56,6 @@ def _check_assigned(assigned: bool) -> None:
         raise UnboundLocalError("a variable was read before it had a value")
 
 
-def _truth(value: Any) -> bool:
-    return bool(value)
-
-
-@extending.overload(_truth)
-def _truth_by_type(value: Any) -> Any:
-    """`legal_moves` and `inbox` are tuples in Python, and arrays here."""
-    is_array = isinstance(value, types.Array) and value.ndim == 1
-
-    def truth(value: Any) -> Any:
-        return len(value) > 0 if sequence else bool(value)
-
-    sequence = is_array and (not value.mutable or isinstance(value.dtype, types.Record))
-    return truth
-
-
-def _contains(items: Any, item: Any) -> bool:
-    return item in items
-
-
-@extending.overload(_contains)
-def _contains_by_type(items: Any, item: Any) -> Any:
-    def number_in(items: Any, item: Any) -> Any:
-        return item + 0 in items
-
-    def item_in(items: Any, item: Any) -> Any:
-        return item in items
-
-    is_move = isinstance(item, types.IntEnumMember) and isinstance(items, types.Array)
-    return number_in if is_move else item_in
-
-
 def _call(block: Any, function: Any, arguments: list[Any], target: Any = None) -> list[Any]:
     name, loc = block.scope.redefine("$helper", block.loc), block.loc
     target = target or block.scope.redefine("$result", loc)
@@ -103,18 +76,33 @@ def _doubtful(blocks: dict[int, Any]) -> list[str]:
     return sorted(filter(str.isidentifier, live[min(blocks)]))
 
 
+def _with_sequences(block: Any, assignment: Any) -> list[Any]:
+    """An assignment, such that it treats `legal_moves` and `inbox` as Python does."""
+    value, target = assignment.value, assignment.target
+    kind = value.op if isinstance(value, ir.Expr) else None
+    if isinstance(value, ir.Global) and value.value is bool:
+        return [ir.Assign(ir.Global("truth", sequences.truth, value.loc), target, target.loc)]
+    if kind == "binop" and value.fn is operator.contains:
+        return _call(block, sequences.contains, [value.lhs, value.rhs], target)
+    if kind == "unary" and value.fn is operator.not_:
+        steps = _call(block, sequences.truth, [value.value])
+        value.value = steps[-1].target
+        return [*steps, assignment]
+    if kind == "getattr" and value.attr == "asarray":
+        return [ir.Assign(ir.Global("asarray", sequences.as_array, value.loc), target, target.loc)]
+    if kind == "getattr" and value.attr in sequences.ATTRIBUTES:
+        array = block.scope.redefine("$array", value.loc)
+        steps = _call(block, sequences.as_sequence, [value.value, array], target)
+        return [ir.Assign(value, array, value.loc), *steps]
+    return [assignment]
+
+
 def _rewritten(block: Any, statement: Any, flags: dict[str, Any]) -> list[Any]:
     """A statement with its checks. `flags` say whether the doubtful variables have values."""
     assigns = isinstance(statement, ir.Assign)
     read = {each.name for each in statement.list_vars()[: -1 if assigns else None]} & flags.keys()
     steps = [step for name in sorted(read) for step in _call(block, _check_assigned, [flags[name]])]
-    value = statement.value if assigns else None
-    if isinstance(value, ir.Global) and value.value is bool and value.name == "bool":
-        statement.value = ir.Global("truth", _truth, value.loc)
-    if isinstance(value, ir.Expr) and value.op == "binop" and value.fn is operator.contains:
-        steps += _call(block, _contains, [value.lhs, value.rhs], statement.target)
-    else:
-        steps.append(statement)
+    steps += _with_sequences(block, statement) if assigns else [statement]
     if assigns and statement.target.name in flags:
         steps.append(ir.Assign(ir.Const(True, block.loc), flags[statement.target.name], block.loc))
     return steps
@@ -148,22 +136,43 @@ class _RefuseSurprises(compiler_machinery.FunctionPass):
         super().__init__()
 
     def run_pass(self, state: Any) -> bool:
-        kinds, numbers = state.typemap, (types.Integer, types.IntEnumMember)
         for block in state.func_ir.blocks.values():
-            for store in block.find_insts(ir.SetAttr):
-                field = kinds[store.target.name].typeof(store.attr)
-                if isinstance(field, types.Integer) and isinstance(
-                    kinds[store.value.name], types.Float
-                ):
-                    problem = f"Cannot keep a float in {store.attr}; declare it as 0.0, not 0"
-                    raise errors.TypingError(problem, store.loc)
-            for test in block.find_exprs("binop"):
-                sides = (kinds[test.lhs.name], kinds[test.rhs.name])
-                if test.fn in (operator.is_, operator.is_not) and all(
-                    isinstance(s, numbers) for s in sides
-                ):
-                    raise errors.TypingError("Cannot compare numbers with `is`; use ==", test.loc)
+            for statement in block.body:
+                if problem := refusal(statement, state.typemap):
+                    raise errors.TypingError(problem, statement.loc)
         return False
+
+
+class _Lower(CheckedIndexing):
+    """Also listens for Ctrl-C in each turn of a loop, and on each return from a recursion."""
+
+    def pre_lower(self) -> None:
+        super().pre_lower()
+        self._listener = Listener(self.context, self.builder)
+        self._heads = [
+            self.blocks[n] for n in analysis.compute_cfg_from_blocks(self.blocks).loops()
+        ]
+
+    def pre_block(self, block: Any) -> None:
+        super().pre_block(block)
+        loops = any(block is head for head in self._heads) and not self._is_short_loop(block)
+        returns = isinstance(block.terminator, ir.Return)
+        if loops or (returns and hasattr(self.func_ir.func_id.func, "recurs")):
+            self._listener.listen()
+
+    def _is_short_loop(self, head: Any) -> bool:
+        """Loops over the ghosts or the legal moves are short, and their speed matters most."""
+        for step in head.find_exprs("iternext"):
+            iterator = self.typeof(step.value.name)
+            over_sequence = isinstance(getattr(iterator, "array_type", None), sequences.Sequence)
+            return over_sequence or isinstance(iterator, types.UniTupleIter)
+        return False
+
+
+@compiler_machinery.register_pass(mutates_CFG=True, analysis_only=False)
+class _Lowering(NativeLowering):
+    _name = "pacworkbench_lowering"
+    lowering_class = _Lower
 
 
 class _Compiler(compiler.CompilerBase):
@@ -171,12 +180,23 @@ class _Compiler(compiler.CompilerBase):
         passes = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
         passes.add_pass_after(_AddChecks, FixupArgs)
         passes.add_pass_after(_RefuseSurprises, NopythonTypeInference)
+        passes.passes = [
+            (_Lowering if step is NativeLowering else step, name) for step, name in passes.passes
+        ]
         passes.finalize()
         return [passes]
 
 
-def faithful(function: Callable[..., Any]) -> Any:
+def checked(function: Callable[..., Any]) -> Any:
     """It may allocate, and a bad index or a zero divisor raises. Set `recurs` on it if it does."""
-    inlined = {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    inlined = {"forceinline": True, "no_cpython_wrapper": True}
     checks = {"boundscheck": True, "error_model": "python", "pipeline_class": _Compiler}
     return numba.njit(_nrt=True, **checks, **inlined)(function)
+
+
+@functools.lru_cache(256)
+def with_bounds_checks(helper: Any) -> Any:
+    """A helper that its user gave to `numba.njit`, where `pw.UNKNOWN` as an index would crash."""
+    if helper.targetoptions.get("boundscheck"):
+        return helper
+    return numba.jit(helper.py_func, **helper.targetoptions | {"boundscheck": True})
