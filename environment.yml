@@ -3,7 +3,7 @@ name: pacworkbench
 channels:
   - conda-forge
 dependencies:
-  - python>=3.11,<3.14
+  - python>=3.11
   - pip
   - pip:
-      - --editable .[dev]
+      - --editable .

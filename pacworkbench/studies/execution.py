@@ -32,7 +32,9 @@ class _OwnKernel(AsyncKernelManager):
 
     def __init__(self, **options: Any) -> None:
         specs = KernelSpecManager(kernel_dirs=[])
-        super().__init__(kernel_spec_manager=specs, transport_encryption="auto", **options)
+        if "transport_encryption" in self.class_trait_names():  # from jupyter-client 8.10
+            options["transport_encryption"] = "auto"
+        super().__init__(kernel_spec_manager=specs, **options)
         self.started.append(self)
 
     async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
