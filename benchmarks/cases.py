@@ -11,7 +11,7 @@ from timing import SEED, seconds
 import pacworkbench as pw
 from pacworkbench import cbr
 from pacworkbench.cbr.retrieval import BEST_CASES, QUERY, nearest, row_of
-from pacworkbench.engine.desk import NOTEPAD_ROWS
+from pacworkbench.engine.simulator import NOTEPAD_ROWS
 from pacworkbench.engine.tables import NODES
 
 

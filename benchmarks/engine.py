@@ -10,7 +10,7 @@ import pandas as pd
 from timing import SEED, seconds
 
 import pacworkbench as pw
-from pacworkbench.controllers import REGISTRY
+from pacworkbench.players import REGISTRY
 
 HEADLINES = [("starter", "starter", "classic", 40_000), ("po_pacman", "po_comm", "cig2017", 15_000)]
 NOT_SIMPLE = ("champion", "one_junction", "teacher")  # they search, plan or run a network

@@ -11,14 +11,14 @@ from .arena.replay import Replay
 from .arena.scenario import Scenario
 from .arena.tournament import compare, tournament
 from .arena.tuning import evolve
-from .controllers import MessageRules, NetworkGhosts, RuleTable, SearchPacman, StateMachine
-from .controllers.own import ghosts, pacman
 from .engine.maze import Maze
 from .engine.messages import MessageKind
 from .engine.moves import BLINKY, INKY, PACMAN, PINKY, SUE, UNKNOWN, Move
 from .engine.rules import Rules
 from .engine.view import View
 from .errors import InputError
+from .players import MessageRules, NetworkGhosts, RuleTable, SearchPacman, StateMachine
+from .players.user import ghosts, pacman
 
 if TYPE_CHECKING:
     from .display.player import Player
@@ -72,3 +72,12 @@ def load_run(folder: str | PathLike[str]) -> "Run":
     from .studies.runs import load_run  # slow to import
 
     return load_run(folder)
+
+
+def _draw_maze(maze: Maze, **options: Any) -> Any:
+    from .display.stills import maze_plan  # slow to import
+
+    return maze_plan(maze, **options)
+
+
+Maze.draw = _draw_maze

@@ -16,11 +16,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .references import (
+from .compiler.references import (
     enclosed,
     imported,
     is_library,
-    is_own_module,
+    is_user_module,
     members,
     references,
     undecorated,
@@ -60,7 +60,7 @@ class Description:
         value = undecorated(value)
         if isinstance(value, _PLAIN):
             return value
-        if isinstance(value, ModuleType) and not (caller and is_own_module(value)):
+        if isinstance(value, ModuleType) and not (caller and is_user_module(value)):
             return value.__name__
         if id(value) in self._seen:  # it holds itself
             return self._seen[id(value)][0]
@@ -109,7 +109,7 @@ class Description:
     def _class(self, kind: type) -> Any:
         if isinstance(kind, enum.EnumType):
             return repr(list(kind))
-        if not is_own_module(sys.modules.get(kind.__module__)):
+        if not is_user_module(sys.modules.get(kind.__module__)):
             return kind.__module__, kind.__qualname__
         self.modules.add(kind.__module__)
         held = {n: getattr(m, "fget", getattr(m, "__func__", m)) for n, m in vars(kind).items()}
@@ -125,7 +125,9 @@ class Description:
         if hasattr(kind, "__fingerprint__"):
             return value.__fingerprint__()
         ours = kind.__module__.startswith(f"{__package__}.")
-        if hasattr(value, "__dict__") and (ours or is_own_module(sys.modules.get(kind.__module__))):
+        if hasattr(value, "__dict__") and (
+            ours or is_user_module(sys.modules.get(kind.__module__))
+        ):
             return self._all([kind, vars(value)])
         if hasattr(value, "__wrapped__"):  # as by functools.cache
             return self._of(value.__wrapped__, None)

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 import pacworkbench as pw
-from pacworkbench.controllers import REGISTRY
 from pacworkbench.engine.tables import unpack_pills
+from pacworkbench.players import REGISTRY
 
 SIGNS = list("#%.o PG-1x\t,0-9\n")
 

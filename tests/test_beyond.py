@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import pacworkbench as pw
-from pacworkbench.controllers import find, message_rules, network
 from pacworkbench.engine.maze import tables_of
+from pacworkbench.players import find, message_rules, network
 
 # Blinky sees her. Pinky does not.
 TOLD = """

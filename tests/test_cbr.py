@@ -9,7 +9,7 @@ from pacworkbench.cbr import attributes
 from pacworkbench.cbr.episodes import NO_OUTCOME, what_followed
 from pacworkbench.cbr.player import NO_CASE
 from pacworkbench.cbr.segmentation import residual_uncertainty
-from pacworkbench.engine.jit import compiled
+from pacworkbench.compiler.jit import compiled
 from pacworkbench.engine.moves import BLINKY, INKY, LEFT, PACMAN, PINKY, RIGHT, UP
 
 
@@ -269,7 +269,7 @@ def test_fruit_comes_once_a_level_and_is_worth_more_each_level(tmp_path):
 
 def teacher_does(scene):
     move = scene.move_of("pacman", "teacher", PACMAN)
-    return move, ["plans", "keeps", "flees"][scene.match["minds"]["reason"][PACMAN]]
+    return move, ["plans", "keeps", "flees"][scene.match["agents"]["reason"][PACMAN]]
 
 
 def test_the_teacher_goes_for_the_closest_thing_round_the_ghosts():

@@ -13,7 +13,7 @@ import pytest
 
 import pacworkbench as pw
 from pacworkbench.arena.parallel import finished
-from pacworkbench.references import is_library
+from pacworkbench.compiler.references import is_library
 
 SCENARIO = pw.Scenario("#########\n#o.P..1.#\n#.#####.#\n#...2...#\n#########")
 TABLE = np.arange(12).reshape(3, 4)

@@ -6,10 +6,10 @@ import pytest
 from scene import Scene
 
 import pacworkbench as pw
+from pacworkbench.compiler.jit import compiled
+from pacworkbench.compiler.records import layout
 from pacworkbench.engine import messages, streams, tick
-from pacworkbench.engine.jit import compiled
 from pacworkbench.engine.moves import BLINKY, DOWN, INKY, LEFT, NEUTRAL, PACMAN, PINKY, RIGHT, UP
-from pacworkbench.engine.records import layout
 from pacworkbench.engine.state import CAUGHT, PLAYING
 
 

@@ -9,8 +9,8 @@ import pytest
 from conftest import QUICK_TO_COMPILE, ROOT
 
 import pacworkbench as pw
-from pacworkbench.controllers import REGISTRY
 from pacworkbench.engine.maze import tables_of
+from pacworkbench.players import REGISTRY
 
 ROOMS = """\
 ###########

@@ -9,8 +9,8 @@ from generated import random_maze
 
 import pacworkbench as pw
 from pacworkbench import Move
-from pacworkbench.controllers import find
-from pacworkbench.controllers.user_code import CompiledCopy
+from pacworkbench.players import find
+from pacworkbench.players.user_code import CompiledCopy
 
 CAUTION = 20
 
@@ -166,7 +166,7 @@ def test_a_distance_too_long_for_a_byte():
 
 
 def through_a_module(view):
-    return pw.controllers.teacher.teacher(view)
+    return pw.players.teacher.teacher(view)
 
 
 def test_a_controller_gets_room_only_for_what_it_may_use():

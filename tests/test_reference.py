@@ -10,9 +10,9 @@ import pytest
 
 import pacworkbench as pw
 from pacworkbench.arena.state_lines import format_states
-from pacworkbench.controllers.controller import Behaviour, Controller
-from pacworkbench.engine.jit import compiled
+from pacworkbench.compiler.jit import compiled
 from pacworkbench.engine.maze import built_in_mazes, tables_of
+from pacworkbench.players.controller import Behaviour, Controller
 
 TABLES = tables_of(built_in_mazes())
 

@@ -12,7 +12,7 @@ TABLE = pw.RuleTable.random(7)
 def fired(scene):
     """The case that Pinky retrieves, having checked that she plays its move."""
     move = scene.move_of("ghosts", TABLE, PINKY)
-    reason = scene.match["minds"]["reason"][PINKY]
+    reason = scene.match["agents"]["reason"][PINKY]
     if reason == NO_REASON:
         return None
     if reason >= 225:

@@ -5,12 +5,12 @@ import pytest
 from scene import Scene
 
 import pacworkbench as pw
-from pacworkbench.controllers import REGISTRY
-from pacworkbench.controllers.controller import Behaviour, Controller
-from pacworkbench.engine.jit import compiled
+from pacworkbench.compiler.jit import compiled
 from pacworkbench.engine.moves import PACMAN
 from pacworkbench.engine.state import PLAYING
 from pacworkbench.engine.tables import pack_pills
+from pacworkbench.players import REGISTRY
+from pacworkbench.players.controller import Behaviour, Controller
 
 CONTROLLERS = [*REGISTRY["pacman"].values(), *REGISTRY["ghosts"].values(), pw.RuleTable.random(1)]
 CONTROLLERS.append(pw.MessageRules(pw.MessageRules().space.sample(np.random.default_rng(1), 1)[0]))
@@ -34,9 +34,9 @@ def visible_nodes(scene, who):
 def scramble_hidden(scene, who, rng):
     seen, game, maze = visible_nodes(scene, who), scene.game, scene.maze
     for other in set(range(5)) - {who}:
-        body, mind = scene.body(other), scene.match["minds"][other]
-        mind["stream"]["state"], mind["request"] = rng.integers(2**48), rng.integers(5)
-        mind["memory"] = rng.integers(1000, size=len(mind["memory"]))
+        body, agent = scene.body(other), scene.match["agents"][other]
+        agent["stream"]["state"], agent["request"] = rng.integers(2**48), rng.integers(5)
+        agent["memory"] = rng.integers(1000, size=len(agent["memory"]))
         scene.workspace.notepads["rows"][0, other] = rng.integers(1000)
         if not seen[body["node"]]:
             body["node"], body["last_move"] = rng.choice(np.flatnonzero(~seen)), rng.integers(5)
@@ -68,13 +68,13 @@ def behaviour_of(scene, controller, who):
     """Its move, what it then remembers and has drawn, and what it sent."""
     before = scene.match["post"]["counts"].copy()
     move = scene.move_of(controller.behaviour.side, controller, who)
-    mind, post = scene.match["minds"][who], scene.match["post"]
+    agent, post = scene.match["agents"][who], scene.match["post"]
     sent = [
         post["inboxes"][*box, before[*box] : post["counts"][*box]].tolist()
         for box in np.argwhere(post["counts"] != before)
     ]
     pad = scene.workspace.notepads["rows"][0, who].tobytes()
-    return move, pad, mind["memory"].tolist(), mind["stream"]["state"], mind["reason"], sent
+    return move, pad, agent["memory"].tolist(), agent["stream"]["state"], agent["reason"], sent
 
 
 def leaks(controller, sight, limit):
@@ -96,12 +96,12 @@ def leaks(controller, sight, limit):
             for who in [PACMAN] if side == "pacman" else range(4):
                 deciding = scene.maze["nodes"]["junction"][scene.body(who)["node"]]
                 if rng.random() < (0.4 if deciding else 0.05 if who == PACMAN else 0.01):
-                    real = scene.workspace.desks.copy(), scene.workspace.notepads.copy()
+                    real = scene.workspace.simulators.copy(), scene.workspace.notepads.copy()
                     expected = behaviour_of(scene, controller, who)
-                    scene.workspace.desks[:], scene.workspace.notepads[:] = real
+                    scene.workspace.simulators[:], scene.workspace.notepads[:] = real
                     scramble_hidden(scene, who, rng)
                     found.append(behaviour_of(scene, controller, who) != expected)
-                    scene.workspace.desks[:], scene.workspace.notepads[:] = real
+                    scene.workspace.simulators[:], scene.workspace.notepads[:] = real
             scene.play_tick(**players)
     assert len(found) > 50
     return sum(found)

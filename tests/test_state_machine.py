@@ -5,15 +5,15 @@ import pytest
 from scene import Scene
 
 import pacworkbench as pw
-from pacworkbench.controllers.state_machine import STATES
 from pacworkbench.display import figures
 from pacworkbench.engine.moves import BLINKY, DOWN, LEFT, PACMAN, PINKY, RIGHT, UP
 from pacworkbench.engine.state import PLAYING
+from pacworkbench.players.state_machine import STATES
 
 
 def decide(scene, machine):
     move = scene.move_of("pacman", machine, PACMAN)
-    return STATES[scene.match["minds"]["reason"][PACMAN]], move
+    return STATES[scene.match["agents"]["reason"][PACMAN]], move
 
 
 def by_the_paper(scene, edible_distance, hunter_distance, edible_time, pills, radius):

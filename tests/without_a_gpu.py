@@ -8,8 +8,8 @@ import pytest
 
 import pacworkbench as pw
 from pacworkbench.arena import gpu_kernel as gpu
-from pacworkbench.controllers import Controller, find
-from pacworkbench.controllers.turns import device_turn
+from pacworkbench.players import Controller, find
+from pacworkbench.players.turns import device_turn
 from pacworkbench.studies import GridStudy
 
 RULES = pw.Rules(tick_limit=150)

@@ -9,10 +9,10 @@ import numpy as np
 from pydantic import Field
 
 from .. import ga
-from ..controllers import Controller, ControllerLike, Side, find
-from ..controllers.controller import OTHER_SIDE
 from ..engine.rules import Rules, RulesField, RulesLike
 from ..errors import Count, Seed, Settings
+from ..players import Controller, ControllerLike, Side, find
+from ..players.controller import OTHER_SIDE
 from ..progress import track
 from ..store import Checkpoint, Store, store_of
 from .games import draw_seeds

@@ -4,16 +4,16 @@ import traceback
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from ..controllers import Controller
-from ..controllers.fresh_start import Unrepeatable
-from ..controllers.own import OwnController
-from ..engine.desk import Workspace
+from ..compiler.references import is_library
 from ..engine.moves import CHARACTERS, PACMAN
 from ..engine.rules import Rules
+from ..engine.simulator import Workspace
 from ..engine.state import PLAYING
 from ..errors import InputError
+from ..players import Controller
+from ..players.fresh_start import Unrepeatable
+from ..players.user import UserController
 from ..progress import Stopped
-from ..references import is_library
 
 if TYPE_CHECKING:
     from .replay import Replay
@@ -39,26 +39,26 @@ class ControllerError(RuntimeError):
 
 
 def blame(
-    error: BaseException, workspace: Workspace, desk: int, players: Sequence[Controller]
+    error: BaseException, workspace: Workspace, simulator: int, players: Sequence[Controller]
 ) -> BaseException:
-    """The error to raise for whoever was last asked at a desk.
+    """The error to raise for whoever was last asked in a simulator.
 
     Compiled code has no traceback, so the game is played again uncompiled, to find the line.
     """
-    state = workspace.desks[desk]
+    state = workspace.simulators[simulator]
     game = state["match"]["game"]
     who, seed, tick = state["asked"], int(state["seed"]), int(game["clock"]) + 1
     side = "pacman" if who == PACMAN else "ghosts"
     culprit = next((player for player in players if player.behaviour.side == side), players[0])
     if isinstance(error, KeyboardInterrupt | Stopped):
-        if culprit.behaviour.own and game["ending"] == PLAYING:
+        if culprit.behaviour.by_user and game["ending"] == PLAYING:
             error.args = (
                 f"{culprit.name} was stopped in tick {tick:,} of the game with seed {seed}",
             )
         return error
     if isinstance(error, Unrepeatable) or not isinstance(error, Exception):
         return error
-    if len(players) == 2 and isinstance(culprit, OwnController) and culprit.behaviour.compiled:
+    if len(players) == 2 and isinstance(culprit, UserController) and culprit.behaviour.compiled:
         retried = [
             culprit.uncompiled(quiet=True) if player is culprit else player for player in players
         ]

@@ -7,13 +7,13 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from pydantic import Field
 
-from ..controllers import Controller, ControllerLike, Side
+from ..compiler.records import copied
 from ..engine.messages import DELAYS
 from ..engine.moves import GHOSTS, PACMAN
-from ..engine.records import copied
 from ..engine.rules import GAME_TICKS, RulesLike
 from ..engine.state import ENDINGS, NO_REASON
 from ..errors import Count, InputError, Seed, Settings
+from ..players import Controller, ControllerLike, Side
 from .kernel import RESULT, Tape
 from .pairing import Pairing
 from .parallel import Workers, placed

@@ -9,12 +9,12 @@ from typing import Any
 import numba
 import numpy as np
 
-from ..controllers import Controller
-from ..controllers.seating import equip, workspace_for
-from ..controllers.turns import device_turn
 from ..engine.maze import Maze, tables_of
 from ..engine.rules import Rules
 from ..errors import InputError
+from ..players import Controller
+from ..players.lineup import equip, workspace_for
+from ..players.turns import device_turn
 from .kernel import RESULT
 
 _BLOCK = 64  # threads
@@ -55,7 +55,8 @@ def play(
 ) -> None:
     """Fill in `results`. A game whose controller raised an exception is left with 0 ticks."""
     cuda = _cuda()
-    from .gpu_kernel import exact_arithmetic, kernel_of
+    from ..compiler.cuda import exact_arithmetic
+    from .gpu_kernel import kernel_of
 
     turns = [device_turn(player.behaviour, rules) for player in players]
     kernel, workspace = (
@@ -70,18 +71,18 @@ def play(
     )
     blocks = max(min(-(-len(results) // _BLOCK), most // _BLOCK), 1)
 
-    desk, kept = (
-        workspace.desks,
+    simulator, kept = (
+        workspace.simulators,
         [cuda.device_array(max(blocks * _BLOCK * size, 1), "u1") for size in sizes],
     )
-    desk["notepads"]["address"], desk["futures"]["address"] = map(_address, kept)
-    desk["mazes"]["address"] = _address(_uploaded_mazes(rules.maze_set))
+    simulator["notepads"]["address"], simulator["futures"]["address"] = map(_address, kept)
+    simulator["mazes"]["address"] = _address(_uploaded_mazes(rules.maze_set))
     for player, genes in zip(players, rows, strict=True):
         equip(workspace, player)
-        seat = workspace.seat(player.behaviour.side)
+        binding = workspace.binding(player.behaviour.side)
         kept += [_upload(genes), _upload(player.data)]
-        seat["gene_rows"], seat["data"]["address"] = map(_address, kept[-2:])
-    template = _upload(desk)
+        binding["gene_rows"], binding["data"]["address"] = map(_address, kept[-2:])
+    template = _upload(simulator)
     for first in range(0, len(results), _GAMES_A_LAUNCH):
         chunk = results[first : first + _GAMES_A_LAUNCH]
         there, counter = _upload(chunk), cuda.to_device(np.zeros(1, np.int64))
@@ -92,7 +93,7 @@ def play(
                     _address(template), *sizes, _address(there), len(chunk), counter
                 )
             except Exception as error:  # Numba has no one class for what it cannot compile
-                names = " or ".join(player.name for player in players if player.behaviour.own)
+                names = " or ".join(player.name for player in players if player.behaviour.by_user)
                 if not names:
                     raise
                 raise InputError(

@@ -6,12 +6,12 @@ from typing import Annotated, Any, NamedTuple
 import numba
 import numpy as np
 
-from ..engine.desk import ALWAYS, BY_CHOICES, HER_SEAT, THEIR_SEAT, Belief, Desk
-from ..engine.jit import call_at, compiled, entry_point
+from ..compiler.jit import call_at, compiled, entry_point
+from ..compiler.records import copy_record, layout, numba_type, spanned
 from ..engine.messages import INBOX_SIZE, Message, delivery
 from ..engine.moves import CHARACTERS, GHOSTS
-from ..engine.records import copy_record, layout, numba_type, spanned
 from ..engine.rules import FORWARD, LINE
+from ..engine.simulator import ALWAYS, BY_CHOICES, GHOST_SIDE, PACMAN_SIDE, Belief, Simulator
 from ..engine.state import PLAYING, Game, Match
 from ..engine.tick import start, tick
 
@@ -73,7 +73,7 @@ def _record_choices(match: Match, frames: Any, deliveries: Any) -> None:
     clock = match.game.clock
     frame, due = frames[clock], delivery(clock)
     for who in range(len(CHARACTERS)):
-        frame.reasons[who] = match.minds[who].reason
+        frame.reasons[who] = match.agents[who].reason
     frame.deliveries = frames[clock - 1].deliveries if clock else 0
     for ghost in range(GHOSTS):
         for number in range(match.post.counts[due, ghost]):
@@ -84,25 +84,25 @@ def _record_choices(match: Match, frames: Any, deliveries: Any) -> None:
 
 
 @compiled
-def _record_state(desk: Desk, frames: Any) -> None:
-    frame = frames[desk.match.game.clock - 1]
-    copy_record(frame.game, desk.match.game)
-    frame.beliefs = desk.belief_count
+def _record_state(simulator: Simulator, frames: Any) -> None:
+    frame = frames[simulator.match.game.clock - 1]
+    copy_record(frame.game, simulator.match.game)
+    frame.beliefs = simulator.belief_count
 
 
 @compiled
-def begin_game(desk: Desk, result: Result) -> None:
-    for seat, row in (
-        (desk.seats[HER_SEAT], result.pacman_row),
-        (desk.seats[THEIR_SEAT], result.ghosts_row),
+def begin_game(simulator: Simulator, result: Result) -> None:
+    for binding, row in (
+        (simulator.bindings[PACMAN_SIDE], result.pacman_row),
+        (simulator.bindings[GHOST_SIDE], result.ghosts_row),
     ):
-        seat.genes.address = seat.gene_rows + 8 * len(spanned(seat.genes)) * np.int64(row)
-    start(desk, result.seed)
+        binding.genes.address = binding.gene_rows + 8 * len(spanned(binding.genes)) * np.int64(row)
+    start(simulator, result.seed)
 
 
 @compiled
-def end_game(desk: Desk, result: Result) -> None:
-    game = desk.match.game
+def end_game(simulator: Simulator, result: Result) -> None:
+    game = simulator.match.game
     result.score, result.ticks, result.level = game.score, game.clock, game.level
     result.lives, result.ending = game.lives, game.ending
     result.pills, result.power_pills = game.pills_eaten, game.power_pills_eaten
@@ -110,47 +110,54 @@ def end_game(desk: Desk, result: Result) -> None:
 
 
 @compiled
-def _may_have_news(desk: Desk) -> bool:
+def _may_have_news(simulator: Simulator) -> bool:
     """For some ghost: see `Behaviour.waits_for_news`."""
-    game, lines, mail = desk.match.game, np.uint64(0), 0
-    maze = spanned(desk.mazes)[game.maze]
+    game, lines, mail = simulator.match.game, np.uint64(0), 0
+    maze = spanned(simulator.mazes)[game.maze]
     for ghost in range(GHOSTS):
         lines |= maze.lines[game.ghosts[ghost].node]
-        mail |= desk.match.post.counts[delivery(game.clock), ghost]
+        mail |= simulator.match.post.counts[delivery(game.clock), ghost]
     in_line = lines & maze.lines[game.pacman.node] != 0
     return (
         in_line | (mail != 0)
         or game.level_clock <= 2
-        or desk.options.ghost_sight not in (LINE, FORWARD)
+        or simulator.options.ghost_sight not in (LINE, FORWARD)
     )
 
 
-def play_games(desks: Any, results: Any, frames: Any, deliveries: Any, stop: Any) -> None:
+def play_games(simulators: Any, results: Any, frames: Any, deliveries: Any, stop: Any) -> None:
     """Play the game that each result names and fill in the rest, until `stop[0]` is set.
 
     `frames` and `deliveries` are a tape, which records the game unless it is empty.
     """
-    desk = desks[0]
-    game, woken = desk.match.game, ALWAYS if len(frames) else desk.seats[THEIR_SEAT].woken
+    simulator = simulators[0]
+    game, woken = (
+        simulator.match.game,
+        ALWAYS if len(frames) else simulator.bindings[GHOST_SIDE].woken,
+    )
     for result in results:
         if stop[0]:
             return
-        begin_game(desk, result)
+        begin_game(simulator, result)
         choice_next = True
         while game.ending == PLAYING:
-            call_at(desk.seats[HER_SEAT].turn, desk)
-            if choice_next or (woken != BY_CHOICES and (woken == ALWAYS or _may_have_news(desk))):
-                call_at(desk.seats[THEIR_SEAT].turn, desk)
+            call_at(simulator.bindings[PACMAN_SIDE].turn, simulator)
+            if choice_next or (
+                woken != BY_CHOICES and (woken == ALWAYS or _may_have_news(simulator))
+            ):
+                call_at(simulator.bindings[GHOST_SIDE].turn, simulator)
                 if len(frames):
-                    _record_choices(desk.match, frames, deliveries)
-            choice_next = tick(desk, desk.match)
+                    _record_choices(simulator.match, frames, deliveries)
+            choice_next = tick(simulator, simulator.match)
             if len(frames):
-                _record_state(desk, frames)
-        end_game(desk, result)
+                _record_state(simulator, frames)
+        end_game(simulator, result)
 
 
 @cache
 def compiled_kernel(scale: int) -> Any:
-    desks, *records = (numba_type(kind, scale)[::1] for kind in (Desk, Result, Frame, Delivery))
-    signature = numba.void(desks, *records, numba.bool_[::1])
+    simulators, *records = (
+        numba_type(kind, scale)[::1] for kind in (Simulator, Result, Frame, Delivery)
+    )
+    signature = numba.void(simulators, *records, numba.bool_[::1])
     return entry_point(play_games, signature, "the game", __name__, scale)

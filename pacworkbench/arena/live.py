@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from ..controllers.controller import Behaviour, Controller, ControllerLike
-from ..engine.jit import compiled
+from ..compiler.jit import compiled
 from ..engine.rules import GAME_TICKS, RulesLike
 from ..engine.state import TICK_LIMIT
 from ..engine.view import View
+from ..players.controller import Behaviour, Controller, ControllerLike
 from .games import record
 from .pairing import Pairing
 from .replay import Replay

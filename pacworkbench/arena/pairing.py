@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 
 from .. import progress as meters
-from ..controllers import ControllerLike, Side, find
-from ..controllers.seating import Seating
-from ..engine.desk import Workspace
-from ..engine.records import span_of
+from ..compiler.records import span_of
 from ..engine.rules import Rules, RulesLike
+from ..engine.simulator import Workspace
 from ..errors import InputError
+from ..players import ControllerLike, Side, find
+from ..players.lineup import Lineup
 from ..progress import check_stop
 from . import gpu
 from .failure import blame
@@ -82,18 +82,18 @@ class _Table:
     def set_up(self) -> Any:
         if self._ready is None:
             scale, rows = self.rules.scale, [np.array(g, np.float64, order="C") for g in self.given]
-            seating = Seating(self.rules, *self.players)
-            self._ready = compiled_kernel(scale), seating, rows, self.tape or Tape.of(0, scale)
+            lineup = Lineup(self.rules, *self.players)
+            self._ready = compiled_kernel(scale), lineup, rows, self.tape or Tape.of(0, scale)
         return self._ready
 
     def _workspace(self) -> Workspace:
         """This thread's own."""
         if (thread := threading.get_ident()) not in self._workspaces:
-            _, seating, rows, tape = self.set_up()
-            self._workspaces[thread] = workspace = seating.workspace()
-            workspace.desks["beliefs"] = span_of(tape.beliefs)
+            _, lineup, rows, tape = self.set_up()
+            self._workspaces[thread] = workspace = lineup.workspace()
+            workspace.simulators["beliefs"] = span_of(tape.beliefs)
             for player, genes in zip(self.players, rows, strict=True):
-                workspace.seat(player.behaviour.side)["gene_rows"] = span_of(genes)[0]
+                workspace.binding(player.behaviour.side)["gene_rows"] = span_of(genes)[0]
         return self._workspaces[thread]
 
     def play(self, chunk: np.ndarray) -> np.ndarray:
@@ -102,7 +102,7 @@ class _Table:
         try:
             flag = np.zeros(1, bool) if stop is None else stop
             with workspace.playing:
-                kernel(workspace.desks, chunk, tape.frames, tape.deliveries, flag)
+                kernel(workspace.simulators, chunk, tape.frames, tape.deliveries, flag)
         except BaseException as error:
             failed = chunk[np.argmin(chunk["ticks"] > 0)]
             numbers = (failed["pacman_row"], failed["ghosts_row"])
@@ -113,7 +113,7 @@ class _Table:
             raise blame(error, workspace, 0, playing)  # noqa: B904 (it sets its own cause)
         check_stop()
         for player, before, after in zip(self.players, self.given, rows, strict=True):
-            if player.behaviour.own and not np.array_equal(before, after):
+            if player.behaviour.by_user and not np.array_equal(before, after):
                 raise InputError(f"{player.name} changes its genes; keep such values in memory")
         return chunk
 
@@ -135,7 +135,7 @@ class _Table:
     def play_on_gpu(self, results: np.ndarray) -> None:
         """A GPU checks no index and reports no exception, so the CPU plays some games again."""
         gpu.play(self.players, self.rules, [np.array(g, float) for g in self.given], results)
-        own = any(player.behaviour.own for player in self.players)
+        own = any(player.behaviour.by_user for player in self.players)
         doubted = np.flatnonzero(
             (results["ticks"] == 0) | (own & (np.arange(len(results)) < _SAMPLE))
         )[: 2 * _SAMPLE]

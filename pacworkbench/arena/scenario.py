@@ -6,19 +6,19 @@ from typing import TYPE_CHECKING, Any
 
 import numba
 
-from ..controllers import Controller, ControllerLike, Side, find
-from ..controllers.own import OwnController
-from ..controllers.python_view import view_class
-from ..controllers.seating import Seating
-from ..engine.desk import SIDES, Desk, Workspace
-from ..engine.jit import call_at, entry_point
+from ..compiler.jit import call_at, entry_point
+from ..compiler.records import numba_type
 from ..engine.maze import Maze
 from ..engine.moves import CHARACTERS, MOVE_NAMES, NEUTRAL, PACMAN, Move
-from ..engine.records import numba_type
 from ..engine.rules import Rules, RulesLike, Stance
+from ..engine.simulator import SIDES, Simulator, Workspace
 from ..engine.tick import start
 from ..engine.view import View
 from ..errors import InputError, Seed, Settings, unknown
+from ..players import Controller, ControllerLike, Side, find
+from ..players.lineup import Lineup
+from ..players.python_view import view_class
+from ..players.user import UserController
 from .failure import blame
 from .games import record
 from .replay import Replay
@@ -33,15 +33,15 @@ class _Request(Settings):
     seed: Seed
 
 
-def _set_up(desks: Any, seed: int, seat: int) -> None:
-    start(desks[0], seed)
-    if seat >= 0:
-        call_at(desks[0].seats[seat].turn, desks[0])
+def _set_up(simulators: Any, seed: int, binding: int) -> None:
+    start(simulators[0], seed)
+    if binding >= 0:
+        call_at(simulators[0].bindings[binding].turn, simulators[0])
 
 
 @cache
 def _compiled_set_up(scale: int) -> Any:
-    signature = numba.void(numba_type(Desk, scale)[::1], numba.int64, numba.int64)
+    signature = numba.void(numba_type(Simulator, scale)[::1], numba.int64, numba.int64)
     return entry_point(_set_up, signature, "scenarios", __name__, scale)
 
 
@@ -84,7 +84,7 @@ class Scenario:
     def view(self, who: Who = PACMAN, seed: int = 0) -> View:
         """What a character sees, to explore in a cell."""
         who = self._character(who)
-        onlooker = OwnController(_side(who), lambda view: NEUTRAL, compiled=False)
+        onlooker = UserController(_side(who), lambda view: NEUTRAL, compiled=False)
         workspace = self._started(onlooker, seed, asked=False)
         return view_class(workspace.scale)(workspace, onlooker.behaviour, 0, who)
 
@@ -94,16 +94,16 @@ class Scenario:
         who = self._character((self._cast[0] if haunts else PACMAN) if who is None else who)
         player = find(_side(who), controller)
         player.check(self.rules)
-        minds = self._started(player, seed, asked=True).desks[0]["match"]["minds"]
-        return Move(minds["request"][who])
+        agents = self._started(player, seed, asked=True).simulators[0]["match"]["agents"]
+        return Move(agents["request"][who])
 
     def _started(self, player: Controller, seed: int, *, asked: bool) -> Workspace:
-        seed, workspace = _Request(seed=seed).seed, Seating(self.rules, player).workspace()
-        seat = SIDES.index(player.behaviour.side) if asked else -1
+        seed, workspace = _Request(seed=seed).seed, Lineup(self.rules, player).workspace()
+        binding = SIDES.index(player.behaviour.side) if asked else -1
         set_up = _compiled_set_up(workspace.scale)
         try:
             with workspace.playing:
-                set_up(workspace.desks, seed, seat)
+                set_up(workspace.simulators, seed, binding)
         except BaseException as error:
             rival = find("ghosts" if player.behaviour.side == "pacman" else "pacman", "random")
             players = [player, rival] if player.behaviour.side == "pacman" else [rival, player]

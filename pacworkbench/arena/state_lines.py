@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from ..compiler.records import layout
 from ..engine.moves import CHARACTERS, GHOSTS, MOVE_NAMES, NEUTRAL, PACMAN
-from ..engine.records import layout
 from ..engine.state import Game, eaten
 from ..engine.tables import NODES, pack_pills, unpack_pills
 from ..errors import InputError

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from ..controllers import Controller, ControllerLike, Side
-from ..controllers.controller import OTHER_SIDE, by_name, may_play
 from ..engine.rules import Rules, RulesLike
 from ..engine.state import CAUGHT, ENDINGS
 from ..errors import InputError, each, unknown
+from ..players import Controller, ControllerLike, Side
+from ..players.controller import OTHER_SIDE, by_name, may_play
 from ..progress import track
 from ..statistics import margin, mean_intervals, paired_p
 from .games import MAX_GAMES, Request, draw_seeds, play

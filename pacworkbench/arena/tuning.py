@@ -11,11 +11,11 @@ import pandas as pd
 from pydantic import Field
 
 from .. import ga
-from ..controllers import Controller, ControllerLike, find
-from ..controllers.controller import OTHER_SIDE, by_name, may_play
 from ..engine.rules import PRESETS, Rules, RulesLike
 from ..engine.state import CAUGHT
 from ..errors import Count, InputError, Integer, Seed, Settings, each
+from ..players import Controller, ControllerLike, find
+from ..players.controller import OTHER_SIDE, by_name, may_play
 from ..progress import track
 from ..statistics import mean_intervals
 from ..store import Checkpoint, Store, store_of

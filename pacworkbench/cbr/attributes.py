@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..engine.jit import compiled
+from ..compiler.jit import compiled
 from ..engine.moves import CHARACTERS, DIRECTIONS, GHOSTS, UNKNOWN, contains
 from ..engine.tables import TILE, manhattan
 from ..engine.view import View

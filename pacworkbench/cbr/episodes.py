@@ -8,12 +8,12 @@ import numba
 import numpy as np
 import pandas as pd
 
-from ..engine.desk import Desk, Workspace
-from ..engine.jit import entry_point
+from ..compiler.jit import entry_point
+from ..compiler.records import copied, copy_record, layout, numba_type, spanned
 from ..engine.maze import Maze
 from ..engine.moves import NEUTRAL, PACMAN
-from ..engine.records import copied, copy_record, layout, numba_type, spanned
 from ..engine.rules import Rules, RulesLike
+from ..engine.simulator import Simulator, Workspace
 from ..engine.state import NO_REASON, REAL, Game
 from ..engine.tables import is_cell
 from ..engine.view import view_of
@@ -44,10 +44,10 @@ class Episode:
 EPISODE = layout(Episode)
 
 
-def _scan(states: Any, desks: Any, episodes: Any, separately: bool) -> int:
+def _scan(states: Any, simulators: Any, episodes: Any, separately: bool) -> int:
     """Fill in episodes and count them. Going back to the cell just left starts no new one."""
-    count, is_open, desk = 0, False, desks[0]
-    mazes = spanned(desk.mazes)
+    count, is_open, simulator = 0, False, simulators[0]
+    mazes = spanned(simulator.mazes)
     for index in range(len(states)):
         state, before = states[index], states[max(index - 1, 0)]
         node, moved_on = state.pacman.node, state.eaten[PACMAN] or state.level != before.level
@@ -61,9 +61,9 @@ def _scan(states: Any, desks: Any, episodes: Any, separately: bool) -> int:
             continue
         if is_open:
             episodes[count - 1].outcome = node
-        copy_record(desk.match.game, state)
+        copy_record(simulator.match.game, state)
         episode = episodes[count]
-        describe(view_of(desk, desk.match, REAL, PACMAN, PACMAN), episode.conditions)
+        describe(view_of(simulator, simulator.match, REAL, PACMAN, PACMAN), episode.conditions)
         episode.tick, episode.maze, episode.cell = index + 1, mazes[state.maze].id, node
         episode.move, episode.outcome, episode.points, episode.died = NEUTRAL, NO_OUTCOME, 0, False
         count, is_open = count + 1, not separately
@@ -72,7 +72,7 @@ def _scan(states: Any, desks: Any, episodes: Any, separately: bool) -> int:
 
 @cache
 def _compiled_scan(scale: int) -> Any:
-    arrays = [numba_type(kind, scale)[::1] for kind in (Game, Desk, Episode)]
+    arrays = [numba_type(kind, scale)[::1] for kind in (Game, Simulator, Episode)]
     signature = numba.int64(*arrays, numba.bool_)
     return entry_point(_scan, signature, "the reader of episodes", __name__, scale)
 
@@ -85,7 +85,7 @@ def scan(
     With `separately`, the states are not one game, and each that is on a cell gives a record.
     """
     episodes, workspace = np.empty(len(states), EPISODE), Workspace(rules, mazes=mazes)
-    arguments = (np.ascontiguousarray(states), workspace.desks, episodes, separately)
+    arguments = (np.ascontiguousarray(states), workspace.simulators, episodes, separately)
     return copied(episodes[: _compiled_scan(workspace.scale)(*arguments)])
 
 

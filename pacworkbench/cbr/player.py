@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from ..controllers.controller import Behaviour, Controller
-from ..engine.jit import compiled
+from ..compiler.jit import compiled
 from ..engine.maze import MAZE_NAMES
 from ..engine.moves import UNKNOWN, Move, opposite
 from ..engine.rules import Rules
 from ..engine.tables import is_cell, next_cell
 from ..engine.view import View
 from ..errors import Count, InputError, Number, Settings, unknown
+from ..players.controller import Behaviour, Controller
 from . import retrieval
 from .attributes import ABSENT, ATTRIBUTES, PAPER_ATTRIBUTES, describe
 from .episodes import scan

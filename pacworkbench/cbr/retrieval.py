@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..engine.jit import compiled
+from ..compiler.jit import compiled
 from .attributes import ATTRIBUTES, COUNT, SPANS
 from .episodes import LETTERS
 

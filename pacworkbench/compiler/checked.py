@@ -17,10 +17,10 @@ from numba.core import analysis, cgutils, compiler, compiler_machinery, errors, 
 from numba.core.typed_passes import NativeLowering, NopythonTypeInference
 from numba.core.untyped_passes import FixupArgs
 
-from ..engine.jit import compiled
 from . import sequences
 from .indexing import CheckedIndexing
 from .interrupts import Listener
+from .jit import compiled
 from .refusals import refusal
 
 _STACK = 512 * 1024  # bytes that recursion may take
@@ -200,3 +200,20 @@ def with_bounds_checks(helper: Any) -> Any:
     if helper.targetoptions.get("boundscheck"):
         return helper
     return numba.jit(helper.py_func, **helper.targetoptions | {"boundscheck": True})
+
+
+def whole_or(value: Any, otherwise: int) -> int:
+    """In compiled code: whatever a user's function returned, if that is a whole number."""
+    raise NotImplementedError
+
+
+@extending.overload(whole_or, jit_options={"forceinline": True})
+def _whole_or_by_type(value: Any, otherwise: Any) -> Any:
+    def unless_none(value: Any, otherwise: Any) -> Any:
+        return otherwise if value is None else value + 0
+
+    def never(value: Any, otherwise: Any) -> Any:
+        return otherwise
+
+    kind = value.type if isinstance(value, types.Optional) else value
+    return unless_none if isinstance(kind, types.Integer | types.IntEnumMember) else never

@@ -16,8 +16,8 @@ from typing import Any
 import numpy as np
 from numba.core import cgutils, types
 
-from ..engine.jit import call_python, seldom
 from ..progress import Stopped, check_stop, scope
+from .jit import call_python, seldom
 
 _BEAT_SECONDS = 0.2
 _BEATS = np.zeros(1, np.intp)

@@ -6,8 +6,6 @@ from typing import Any
 import numpy as np
 from numba.core import ir, types
 
-from ..engine.messages import Message
-from ..engine.records import numba_type
 from . import sequences
 
 _AS_ARRAY = (
@@ -33,7 +31,7 @@ def refusal(statement: Any, kinds: dict[str, Any]) -> str | None:
 def _of_store(record: Any, field: str, value: Any) -> str | None:
     if not isinstance(record, types.Record):
         return None
-    if record == numba_type(Message):
+    if tuple(record.fields) == ("sender", "kind", "value", "stamp"):
         return "Cannot change a message"
     if isinstance(record.typeof(field), types.Integer) and isinstance(value, types.Float):
         return f"Cannot keep a float in {field}; declare it as 0.0, not 0"

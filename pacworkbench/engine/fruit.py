@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .jit import compiled, seldom
+from ..compiler.jit import compiled, seldom
 from .moves import NEUTRAL, count, nth, onward
 from .state import Game
 from .streams import below

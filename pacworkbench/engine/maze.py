@@ -2,19 +2,19 @@
 
 import hashlib
 import threading
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cache, cached_property, lru_cache
 from importlib import resources
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
+from ..compiler.records import layout
 from ..errors import InputError, unknown
 from .graph import Fault, Graph
 from .node_files import is_node_file, read_node_file
-from .records import layout
 from .tables import CACHE_LINE, MazeTables, scale_for
 from .tabulation import fill_tables
 from .tile_maps import read_tile_map
@@ -29,6 +29,8 @@ _TABULATING = threading.Lock()  # or threads that start together would each make
 
 class Maze:
     """A tile map or a node file, read. Two mazes are equal if they play alike."""
+
+    draw: ClassVar[Callable[..., "Axes"]]  # the package sets it, since the engine draws nothing
 
     def __init__(self, text: str, name: str = "untitled", *, bare: bool = False) -> None:
         """A `bare` maze, as a scenario's, needs neither pills nor a start for the ghosts."""
@@ -93,9 +95,7 @@ class Maze:
 
     def plot(self, *, dark: bool = False, ax: "Axes | None" = None) -> "Axes":
         """The maze with its pills, and everyone on their start."""
-        from ..display.stills import maze_plan  # slow to import
-
-        return maze_plan(self, dark=dark, ax=ax)
+        return Maze.draw(self, dark=dark, ax=ax)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Maze) and self.digest == other.digest

@@ -3,7 +3,7 @@
 from enum import IntEnum
 from typing import Annotated, Any
 
-from .jit import compiled
+from ..compiler.jit import compiled
 from .moves import GHOSTS
 
 

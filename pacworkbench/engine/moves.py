@@ -4,7 +4,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from .jit import compiled
+from ..compiler.jit import compiled
 
 
 class Move(IntEnum):

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from .jit import compiled
+from ..compiler.jit import compiled
 from .moves import contains
 from .rules import FORWARD, FULL, LINE, SIGHTS
 from .tables import NO_PILL, distance, flip_pill, has_pill, ways
@@ -18,7 +18,7 @@ def sees_pill(view: "View", pill: int) -> bool:
         return has_pill(view._game.pills, pill) and view._sees(maze.pill_nodes[pill])
     return (
         has_pill(maze.pills_in_line[view.node], pill) & has_pill(view._game.pills, pill)
-        and distance(maze, view.node, maze.pill_nodes[pill]) <= view._desk.options.sight_limit
+        and distance(maze, view.node, maze.pill_nodes[pill]) <= view._simulator.options.sight_limit
     )
 
 
@@ -31,7 +31,7 @@ def first_candidate(view: "View") -> int:
 @compiled
 def nearest_pill(view: "View", power_pills: bool) -> int:
     """Its number, or NO_PILL. In a tie, the lowest."""
-    last = view._match.minds[view.me].nearest
+    last = view._match.agents[view.me].nearest
     if not is_nearing_pill(view, power_pills):
         pill = _search(view, power_pills)
         if pill == NO_PILL:
@@ -47,7 +47,7 @@ def is_nearing_pill(view: "View", power_pills: bool) -> bool:
 
     None can then have overtaken it.
     """
-    maze, move, last = view.maze, view.last_move, view._match.minds[view.me].nearest
+    maze, move, last = view.maze, view.last_move, view._match.agents[view.me].nearest
     if last.question != _question(view, power_pills):
         return False
     safe = ways(maze, last.node, maze.pill_nodes[last.pill]) & 15

@@ -6,9 +6,9 @@ from typing import Any
 import numba
 import numpy as np
 
-from .jit import compiled, entry_point
+from ..compiler.jit import compiled, entry_point
+from ..compiler.records import layout, numba_type
 from .moves import DOWN, LEFT, RIGHT, UP
-from .records import layout, numba_type
 from .rules import FULL, LINE, RADIUS, SIGHTS
 from .state import Character
 from .tables import MazeTables, distance, manhattan

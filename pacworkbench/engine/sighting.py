@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from .compiled_classes import compiled_class
+from ..compiler.compiled_classes import compiled_class
 
 
 @compiled_class

@@ -1,4 +1,4 @@
-"""The state of a game, and of a match: a game with its players' minds and messages."""
+"""The state of a game, and of a match: a game with its five agents and their messages."""
 
 from functools import lru_cache
 from typing import Annotated, Any
@@ -69,7 +69,7 @@ class Nearest:
     pill: Annotated[int, "u4"]
 
 
-class Mind:
+class Agent:
     """What belongs to one character's controller."""
 
     stream: Annotated[Stream, Stream]
@@ -124,6 +124,6 @@ def options_of(rules: Rules) -> tuple[Any, ...]:
 
 class Match:
     game: Annotated[Game, Game]
-    minds: Annotated[Any, (Mind, len(CHARACTERS))]
+    agents: Annotated[Any, (Agent, len(CHARACTERS))]
     stamp: Annotated[int, "i8"]  # REAL, or which imagined match this is
     post: Annotated[Post, Post]

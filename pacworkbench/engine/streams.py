@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from .jit import compiled
+from ..compiler.jit import compiled
 
 _MULTIPLIER = 0x5DEECE66D
 _INCREMENT = 11

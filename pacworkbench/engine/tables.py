@@ -7,9 +7,9 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from .jit import compiled
+from ..compiler.jit import compiled
+from ..compiler.records import Scaled
 from .moves import DIRECTIONS, GHOSTS, LEVEL, MOVE_LISTS, MOVES, UPRIGHT
-from .records import Scaled
 
 SCALES = (1, 2, 4, 8)
 NODES = Scaled(1408)
@@ -98,6 +98,13 @@ class MazeTables:
 @compiled
 def has_pill(pills: Any, pill: int) -> bool:
     return pills[pill >> 6 & len(pills) - 1] >> (pill & 63) & 1 == 1
+
+
+@compiled
+def has_pill_at(pills: Any, maze: MazeTables, node: int) -> bool:
+    """Whether a set has the pill of a node. It takes no branch for a node that has none."""
+    word = maze.nodes[node].pill >> 6 & len(pills) - 1
+    return pills[word] & maze.pill_bits[node] != 0
 
 
 @compiled

@@ -4,13 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from .desk import Desk
+from ..compiler.jit import compiled, seldom
+from ..compiler.records import spanned
+from . import ghost_flags
 from .fruit import update_fruit
-from .jit import compiled, seldom
 from .messages import clear_post, expire
 from .moves import GHOSTS, LEFT, NEUTRAL, PACMAN, contains, count, nth, onward, opposite
-from .records import spanned
 from .rules import GAME_TICKS
+from .simulator import Simulator
 from .state import (
     CAUGHT,
     MEMORY,
@@ -33,6 +34,7 @@ from .tables import (
     MazeTables,
     distance,
     flip_pill,
+    has_pill_at,
     short_distance,
 )
 
@@ -51,19 +53,18 @@ EATEN_LAIR_TIMES = (40 * _SHRINK).astype(int)
 
 # By edible time: an edible ghost rests on every other tick.
 _RESTS = np.array([RESTING * (time > 0 and time % 2 == 0) for time in range(256)], "u1")
-_EACH = 0o1111  # times a flag: that flag in every ghost's octal digit
 
 
 @compiled
-def start(desk: Desk, seed: int) -> None:
-    match, game = desk.match, desk.match.game
-    desk.seed, desk.new_game = seed, True
+def start(simulator: Simulator, seed: int) -> None:
+    match, game = simulator.match, simulator.match.game
+    simulator.seed, simulator.new_game = seed, True
     seed_streams(match, seed)
     clear_post(match.post)
-    for who in range(len(match.minds)):
+    for who in range(len(match.agents)):
         for slot in range(MEMORY):
-            match.minds[who].memory[slot] = desk.seats[who // PACMAN].first_memory[slot]
-    for notepad in spanned(desk.notepads):
+            match.agents[who].memory[slot] = simulator.bindings[who // PACMAN].first_memory[slot]
+    for notepad in spanned(simulator.notepads):
         for row in range(len(notepad.rows)):
             for node in range(notepad.rows.shape[1]):
                 notepad.rows[row, node] = 0
@@ -71,34 +72,34 @@ def start(desk: Desk, seed: int) -> None:
     game.pills_eaten = game.power_pills_eaten = game.ghosts_eaten = 0
     game.lives, game.extra_life_given = LIVES, False
     game.last_reversal, game.ending = -1, PLAYING
-    game.maze = desk.options.mazes[0]
+    game.maze = simulator.options.mazes[0]
     _clear_events(game)
-    _start_level(game, spanned(desk.mazes)[game.maze], desk.options)
+    _start_level(game, spanned(simulator.mazes)[game.maze], simulator.options)
 
 
 @compiled
 def seed_streams(match: Match, seed: int) -> None:
     seed_stream(match.game.stream, seed)
-    for who in range(len(match.minds)):
-        match.minds[who].nearest.question = NO_QUESTION
-        seed_stream(match.minds[who].stream, split_mix(seed, 0 if who == PACMAN else who + 1))
+    for who in range(len(match.agents)):
+        match.agents[who].nearest.question = NO_QUESTION
+        seed_stream(match.agents[who].stream, split_mix(seed, 0 if who == PACMAN else who + 1))
 
 
 @compiled
-def tick(desk: Desk, match: Match) -> bool:
-    """Advance a match, real or imagined, on the requests in its players' minds.
+def tick(simulator: Simulator, match: Match) -> bool:
+    """Advance a match, real or imagined, on its agents' requests.
 
     Returns False if no ghost can need a move for the next tick.
     """
-    game, options, mazes = match.game, desk.options, spanned(desk.mazes)
+    game, options, mazes = match.game, simulator.options, spanned(simulator.mazes)
     maze = mazes[game.maze]
     expire(match.post, game.clock)
     _clear_events(game)
-    _move_pacman(game.pacman, maze, options, match.minds[PACMAN].request)
+    _move_pacman(game.pacman, maze, options, match.agents[PACMAN].request)
     _eat(game, maze)
     choice_next = _move_ghosts(match, maze, options)
     for number in range(GHOSTS):
-        match.minds[number].request = NEUTRAL
+        match.agents[number].request = NEUTRAL
     if options.fruit:
         update_fruit(game, maze, MEETING_DISTANCE)
     if _any_meeting(game, maze):
@@ -192,7 +193,7 @@ def _move_pacman(pacman: Character, maze: MazeTables, options: Options, request:
 @compiled
 def _eat(game: Game, maze: MazeTables) -> None:
     pill = maze.nodes[game.pacman.node].pill
-    if not game.pills[pill >> 6 & len(game.pills) - 1] & maze.pill_bits[game.pacman.node]:
+    if not has_pill_at(game.pills, maze, game.pacman.node):
         return
     flip_pill(game.pills, pill)
     if pill < maze.pill_count:
@@ -219,25 +220,26 @@ def _move_ghosts(match: Match, maze: MazeTables, options: Options) -> bool:
     if (by_chance or game.power_pill_eaten) and _reverse_ghosts(game, maze):
         skip(game.stream, draws)
         return True
-    entailed = 0  # an octal digit for each ghost, Blinky's first
+    entailed = 0
     for number in range(GHOSTS):
         ghost = game.ghosts[number]
-        request = match.minds[number].request | _RESTS[ghost.edible_time]
+        request = match.agents[number].request | _RESTS[ghost.edible_time]
         step = maze.steps[request, ghost.node, ghost.last_move]
-        ghost.node, ghost.last_move, entailed = step.node, step.move, 8 * entailed + step.entails
-    if entailed & _EACH * DECIDING_DRAW:
+        ghost.node, ghost.last_move = step.node, step.move
+        entailed = ghost_flags.appended(entailed, step.entails)
+    if ghost_flags.any_has(entailed, DECIDING_DRAW):
         skip(game.stream, draws)
         _draw_in_turn(game, maze, entailed)
         return True
-    skip(game.stream, draws + ((entailed & _EACH * IDLE_DRAW) * _EACH >> 9 & 7))  # the digits' sum
-    return entailed & _EACH * CHOICE_NEXT != 0
+    skip(game.stream, draws + ghost_flags.idle_draws(entailed))
+    return ghost_flags.any_has(entailed, CHOICE_NEXT)
 
 
 @compiled
 def _draw_in_turn(game: Game, maze: MazeTables, entailed: int) -> None:
     seldom()
     for number in range(GHOSTS):
-        ghost, entails = game.ghosts[number], entailed >> 3 * (GHOSTS - 1 - number)
+        ghost, entails = game.ghosts[number], ghost_flags.of_ghost(entailed, number)
         skip(game.stream, entails & IDLE_DRAW)
         if entails & DECIDING_DRAW:
             legal = onward(maze.nodes[ghost.node].exits, ghost.last_move)

@@ -62,7 +62,7 @@ def read_tile_map(text: str) -> Graph:
         house = standard_house(places, first)
     neighbours = [[number.get(p, node) for p in _around(at, size)] for at, node in number.items()]
     neighbours.append([len(points)] * DIRECTIONS)
-    wait = house is not None or "lair" in placed
+    wait = house is not None or "lair" in placed or not starts
     return Graph(places, np.array(neighbours), pills, power, number[start], starts, house, wait)
 
 

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from ..compiler.compiled_classes import ArrayProperty, compiled_class
+from ..compiler.jit import compiled
+from ..compiler.records import spanned
 from . import futures, messages, moves, pill_search, streams
-from .compiled_classes import ArrayProperty, compiled_class
-from .desk import Desk
-from .jit import compiled
 from .messages import DELAYS, EVERYONE
 from .moves import (
     BLINKY,
@@ -22,10 +22,10 @@ from .moves import (
     SUE,
     UNKNOWN,
 )
-from .records import spanned
 from .rules import FULL
 from .sight import visible
 from .sighting import Sighting
+from .simulator import Simulator
 from .state import NEVER, NO_QUESTION, PLAYING, REAL, Character, Game, Match
 from .streams import Stream
 from .tables import NO_PILL, MazeTables, best_move, distance, flip_pill, has_pill
@@ -47,7 +47,7 @@ class View:
     me: int  # BLINKY, PINKY, INKY, SUE or PACMAN
     genes: Any
     memory: Any  # kept from tick to tick
-    _desk: Desk
+    _simulator: Simulator
     _match: Match
     _stamp: int  # which match that was when the view was made
     _maze: MazeTables
@@ -105,7 +105,7 @@ class View:
     def legal_set(self) -> int:
         """`legal_moves` as bits."""
         if self.me == PACMAN:
-            return pacman_moves(self._game.pacman, self.maze, self._desk.options)
+            return pacman_moves(self._game.pacman, self.maze, self._simulator.options)
         return moves.onward(self.exits, self.last_move)
 
     @ArrayProperty
@@ -117,24 +117,24 @@ class View:
     @ArrayProperty
     def data(self) -> tuple[Any]:
         """Bytes, for a controller that needs more than a few numbers."""
-        return (spanned(self._desk.seats[self.me // PACMAN].data),)
+        return (spanned(self._simulator.bindings[self.me // PACMAN].data),)
 
     @ArrayProperty
     def notepad(self) -> tuple[Any]:
         """Rows with an integer for each node, all 0 when a game starts."""
-        return (spanned(self._desk.notepads)[self.me].rows,)
+        return (spanned(self._simulator.notepads)[self.me].rows,)
 
     def explain(self, reason: int) -> None:
         """Record why this move was chosen; a replay keeps the number."""
-        self._match.minds[self.me].reason = reason
+        self._match.agents[self.me].reason = reason
 
     def suspect(self, who: int, node: int) -> None:
         """Have the replay mark a node where a character is believed to be."""
-        desk, who, node = self._desk, _character(who), self._checked(node)
-        if desk.belief_count < len(spanned(desk.beliefs)):
-            belief = spanned(desk.beliefs)[desk.belief_count]
-            belief.clock, belief.who, belief.node = desk.match.game.clock, who, node
-            desk.belief_count += 1
+        simulator, who, node = self._simulator, _character(who), self._checked(node)
+        if simulator.belief_count < len(spanned(simulator.beliefs)):
+            belief = spanned(simulator.beliefs)[simulator.belief_count]
+            belief.clock, belief.who, belief.node = simulator.match.game.clock, who, node
+            simulator.belief_count += 1
 
     # Common knowledge
 
@@ -161,7 +161,7 @@ class View:
     @property
     def ticks_left(self) -> int:
         """Until a limit ends this level, or the game."""
-        options = self._desk.options
+        options = self._simulator.options
         return min(options.level_limit - self.level_clock, options.tick_limit - self.clock)
 
     @property
@@ -191,7 +191,9 @@ class View:
 
     @property
     def maze(self) -> MazeTables:
-        return self._maze if self._stamp == REAL else spanned(self._desk.mazes)[self._game.maze]
+        return (
+            self._maze if self._stamp == REAL else spanned(self._simulator.mazes)[self._game.maze]
+        )
 
     @property
     def node_count(self) -> int:
@@ -260,7 +262,7 @@ class View:
         return self._sees(self._checked(node))
 
     def _sees(self, node: int) -> bool:
-        limit = self._desk.options.sight_limit
+        limit = self._simulator.options.sight_limit
         return visible(self.maze, self._sight, limit, self._body_of(self.me), node)
 
     def _look_at(self, who: int) -> tuple[bool, int, int, int, int]:
@@ -375,7 +377,7 @@ class View:
         seen = self._sees(self._game.pacman.node)
         if not seen and pacman == UNKNOWN:
             raise ValueError("Pac-Man is out of sight: say where to put her, as imagine(node)")
-        future, maze = futures.branch(self._desk, self._match, self._stream), self.maze
+        future, maze = futures.branch(self._simulator, self._match, self._stream), self.maze
         game = future.game
         game.multiplier, game.last_reversal = 1, -1
         if not seen:
@@ -390,9 +392,17 @@ class View:
 
     def _in_future(self, stamp: int) -> "View":
         """Its genes, memory, notepad and random stream are still this character's own."""
-        desk, match = self._desk, futures.match_of(self._desk, stamp)
+        simulator, match = self._simulator, futures.match_of(self._simulator, stamp)
         return View(
-            self.me, self.genes, self.memory, desk, match, stamp, self._maze, self._stream, FULL
+            self.me,
+            self.genes,
+            self.memory,
+            simulator,
+            match,
+            stamp,
+            self._maze,
+            self._stream,
+            FULL,
         )
 
     @property
@@ -411,16 +421,16 @@ class View:
         return self._in_future(self._copy())
 
     def _copy(self) -> int:
-        return futures.branch(self._desk, self._future, self._stream).stamp
+        return futures.branch(self._simulator, self._future, self._stream).stamp
 
     def step(self, move: int) -> None:
         """Play a tick. Unless requested, hunters chase, edible ghosts flee and she carries on."""
         self.request(self.me, move)
-        futures.advance(self._desk, self._future)
+        futures.advance(self._simulator, self._future)
 
     def request(self, who: int, move: int) -> None:
         """Choose another character's move for the next step."""
-        self._future.minds[_character(who)].request = valid(move)
+        self._future.agents[_character(who)].request = valid(move)
 
     def place(
         self, who: int, node: int, last_move: int = moves.NEUTRAL, edible_time: int = 0
@@ -445,7 +455,7 @@ class View:
             raise ValueError("the maze has no pill at this node")
         if not has_pill(pills, pill):
             flip_pill(pills, pill)
-            self._future.minds[self.me].nearest.question = NO_QUESTION
+            self._future.agents[self.me].nearest.question = NO_QUESTION
 
 
 @compiled
@@ -475,20 +485,25 @@ def valid(move: int) -> int:
 
 @compiled
 def view_of(
-    desk: Desk, match: Match, stamp: int, who: int, stream_of: int, known_sight: int = ANY_SIGHT
+    simulator: Simulator,
+    match: Match,
+    stamp: int,
+    who: int,
+    stream_of: int,
+    known_sight: int = ANY_SIGHT,
 ) -> View:
     """A character's view under the rules' sight, drawing from the stream of `stream_of`.
 
     A constant `known_sight` lets the compiler drop the other kinds.
     """
-    genes, memory = spanned(desk.seats[who // PACMAN].genes), match.minds[who].memory
-    maze, stream = spanned(desk.mazes)[match.game.maze], match.minds[stream_of].stream
-    sight = desk.options.pacman_sight if who == PACMAN else desk.options.ghost_sight
+    genes, memory = spanned(simulator.bindings[who // PACMAN].genes), match.agents[who].memory
+    maze, stream = spanned(simulator.mazes)[match.game.maze], match.agents[stream_of].stream
+    sight = simulator.options.pacman_sight if who == PACMAN else simulator.options.ghost_sight
     return View(
         who,
         genes,
         memory,
-        desk,
+        simulator,
         match,
         stamp,
         maze,
@@ -498,12 +513,12 @@ def view_of(
 
 
 @compiled
-def with_mind(view: View, genes: Any, memory: Any) -> View:
-    rest = (view._desk, view._match, view._stamp, view._maze, view._stream, view._sight)
+def with_genes_and_memory(view: View, genes: Any, memory: Any) -> View:
+    rest = (view._simulator, view._match, view._stamp, view._maze, view._stream, view._sight)
     return View(view.me, genes, memory, *rest)
 
 
 @compiled
 def imagined_view(future: View, who: int) -> View:
-    """Another character's view in an imagined game, with a mind of its own."""
-    return view_of(future._desk, future._future, future._stamp, who, who)
+    """Another character's view in an imagined game, with its own memory and random stream."""
+    return view_of(future._simulator, future._future, future._stamp, who, who)

@@ -12,12 +12,12 @@ import traitlets
 from ..arena.games import draw_seeds
 from ..arena.live import LiveGame
 from ..arena.replay import Replay
-from ..controllers import Controller
 from ..display import payload
 from ..display.web_files import web
 from ..engine.moves import Move
 from ..engine.rules import RulesLike
 from ..errors import Seed, Settings
+from ..players import Controller
 from ..studies.folders import project_root
 
 

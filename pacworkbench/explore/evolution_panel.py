@@ -7,11 +7,11 @@ from typing import Any
 
 import ipywidgets as widgets
 
-from ..controllers import REGISTRY
 from ..display.player import Player
 from ..display.tables import Table, label
 from ..engine.rules import PRESETS
 from ..errors import InputError
+from ..players import REGISTRY
 from ..studies.single_run import RunResults, SingleRun
 from .live_curve import live_curve
 

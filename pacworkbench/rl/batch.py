@@ -15,27 +15,27 @@ from ..arena.cluster import packed
 from ..arena.failure import blame
 from ..arena.replay import Replay
 from ..arena.replay_notes import Setup
-from ..controllers import Controller, ControllerLike, Side, find
-from ..controllers.controller import OTHER_SIDE
-from ..controllers.seating import Seating
-from ..engine.desk import Desk
-from ..engine.jit import call_at, entry_point
+from ..compiler.jit import call_at, entry_point
+from ..compiler.records import layout, record_at
 from ..engine.moves import GHOSTS, MOVES, PACMAN
-from ..engine.records import layout, record_at
 from ..engine.rules import FULL, GAME_TICKS, RulesField
+from ..engine.simulator import Simulator
 from ..engine.state import PLAYING, REAL, TICK_LIMIT
 from ..engine.streams import split_mix
 from ..engine.tables import TILE
 from ..engine.tick import start, tick
 from ..engine.view import ANY_SIGHT, view_of
 from ..errors import Count, InputError, Settings
+from ..players import Controller, ControllerLike, Side, find
+from ..players.controller import OTHER_SIDE
+from ..players.lineup import Lineup
 from .observations import FEATURES, grid_shape, write_features, write_grid
 
 RENDER_MODES = {"render_modes": ["rgb_array"], "render_fps": 25}
 _NEXT_SEED = 5  # outputs 0 to 4 seed the characters
 # What a call does with each game: play a step; start the next game; start on its seed; only look.
 PLAY, START_NEXT, START, LOOK = range(4)
-_GAME_FIELDS = ["seed", "new_game", "last_stamp", "match"]  # of a desk; the rest are addresses
+_GAME_FIELDS = ["seed", "new_game", "last_stamp", "match"]  # of a simulator; the rest are addresses
 
 
 class _Options(Settings):
@@ -47,9 +47,9 @@ class _Options(Settings):
     max_episode_steps: Count | None = None
 
 
-def _stepper(desk_type: np.dtype) -> Any:
+def _stepper(simulator_type: np.dtype) -> Any:
     def step(
-        desks: int,
+        simulators: int,
         first: int,
         sight: int,
         ticks: int,
@@ -66,30 +66,33 @@ def _stepper(desk_type: np.dtype) -> Any:
         points gained, the ending, the score and the seed.
         """
         for number in range(len(actions)):
-            desk = record_at(desks + number * size, desk_type)
-            match, game = desk.match, desk.match.game
+            simulator = record_at(simulators + number * size, simulator_type)
+            match, game = simulator.match, simulator.match.game
             outcomes[0, number] = -1  # marks the game under way, should a controller raise
             if orders[number] in (START, START_NEXT):
                 same_seed = orders[number] == START
-                start(desk, desk.seed if same_seed else split_mix(desk.seed, _NEXT_SEED))
+                start(
+                    simulator,
+                    simulator.seed if same_seed else split_mix(simulator.seed, _NEXT_SEED),
+                )
             before = game.score
             for _ in range(ticks if orders[number] == PLAY else 0):
-                call_at(desk.seats[1 - first // PACMAN].turn, desk)
+                call_at(simulator.bindings[1 - first // PACMAN].turn, simulator)
                 for learner in range(actions.shape[1]):
-                    match.minds[first + learner].request = actions[number, learner]
-                tick(desk, match)
+                    match.agents[first + learner].request = actions[number, learner]
+                tick(simulator, match)
                 if game.ending != PLAYING:
                     break
             outcomes[0, number], outcomes[1, number] = game.score - before, game.ending
-            outcomes[2, number], outcomes[3, number] = game.score, desk.seed
+            outcomes[2, number], outcomes[3, number] = game.score, simulator.seed
             for learner in range(actions.shape[1]):
-                view = view_of(desk, match, REAL, first + learner, first + learner, sight)
+                view = view_of(simulator, match, REAL, first + learner, first + learner, sight)
                 if len(grids):
                     write_grid(view, grids[number, learner])
                 else:
                     write_features(view, unit, features[number, learner])
 
-    size = desk_type.itemsize
+    size = simulator_type.itemsize
     return step
 
 
@@ -98,7 +101,7 @@ def _compiled_step(scale: int) -> Any:
     whole, arrays = numba.int64, (numba.float32[:, :, ::1], numba.uint8[:, :, :, :, ::1])
     inputs = (whole, whole, whole, whole, numba.float64, numba.uint8[::1], whole[:, ::1])
     signature = numba.void(*inputs, whole[:, ::1], *arrays)
-    step = _stepper(layout(Desk, scale))
+    step = _stepper(layout(Simulator, scale))
     return entry_point(step, signature, "the learning environments", __name__, scale)
 
 
@@ -119,11 +122,11 @@ class Batch:
         self._unit, self._started = 1 / (TILE * max(grid[1:])), False
         self._grid = grid if options.observation == "grid" else None
         self._steps = np.zeros(options.num_envs, int)  # of each episode, if they are limited
-        self._live = _Live(Seating(rules, opponent), options.num_envs)
+        self._live = _Live(Lineup(rules, opponent), options.num_envs)
 
     @property
     def opponent(self) -> Controller:
-        return self._live.seating.controllers[0]
+        return self._live.lineup.controllers[0]
 
     def observation_space(self) -> spaces.Box:
         if self._grid:
@@ -140,7 +143,9 @@ class Batch:
         for number in np.flatnonzero(orders == START_NEXT).tolist():
             seed = seeds[number]
             if seed is not None or not self._started:
-                self._live.desks["seed"][number] = rng.integers(2**63) if seed is None else seed
+                self._live.simulators["seed"][number] = (
+                    rng.integers(2**63) if seed is None else seed
+                )
                 orders[number] = START
         self._started = True
         return self._advance(orders, np.zeros(self._shape, np.int64))
@@ -209,43 +214,43 @@ class Batch:
         if self.options.render_mode is None:
             return None
         self._check_started("render")
-        desks = self._live.desks[number : number + 1]
+        simulators = self._live.simulators[number : number + 1]
         names: Any = {self.side: "learner", OTHER_SIDE[self.side]: self.opponent.name}
-        setup = Setup(**names, seed=desks["seed"][0], rules=self.options.rules)
+        setup = Setup(**names, seed=simulators["seed"][0], rules=self.options.rules)
         self._live.camera = self._live.camera or Camera()
-        return self._live.camera.shoot(Replay(desks["match"]["game"].copy(), setup), 1)
+        return self._live.camera.shoot(Replay(simulators["match"]["game"].copy(), setup), 1)
 
 
 class _Live:
     """The part of a batch that holds addresses. A copy is made anew and given the games' states."""
 
-    def __init__(self, seating: Seating, count: int, saved: Any = None) -> None:
-        self.seating, self.workspace = seating, seating.workspace(count)
-        self.desks, self.step = self.workspace.desks, _compiled_step(seating.rules.scale)
-        self.address = self.desks.ctypes.data
+    def __init__(self, lineup: Lineup, count: int, saved: Any = None) -> None:
+        self.lineup, self.workspace = lineup, lineup.workspace(count)
+        self.simulators, self.step = self.workspace.simulators, _compiled_step(lineup.rules.scale)
+        self.address = self.simulators.ctypes.data
         self.camera: Any = None
         if saved:
             fields, self.workspace.notepads[:], states = saved
             for name, values in fields.items():
-                self.desks[name] = values
+                self.simulators[name] = values
             getattr(self.workspace.playing, "games", {}).update(states)
 
     def _saved(self) -> Any:
-        fields = {name: self.desks[name] for name in _GAME_FIELDS}
+        fields = {name: self.simulators[name] for name in _GAME_FIELDS}
         return fields, self.workspace.notepads, getattr(self.workspace.playing, "games", {})
 
     def __deepcopy__(self, memo: Any) -> "_Live":
         fields, notepads, states = self._saved()
-        return _Live(self.seating, len(self.desks), (fields, notepads, copy.deepcopy(states)))
+        return _Live(self.lineup, len(self.simulators), (fields, notepads, copy.deepcopy(states)))
 
     def __reduce__(self) -> Any:
-        seating = self.seating
-        return _unpacked, (packed((seating.rules, seating.controllers, self._saved())),)
+        lineup = self.lineup
+        return _unpacked, (packed((lineup.rules, lineup.controllers, self._saved())),)
 
 
 def _unpacked(data: bytes) -> _Live:
     rules, controllers, saved = pickle.loads(data)
-    return _Live(Seating(rules, *controllers), len(saved[1]), saved)
+    return _Live(Lineup(rules, *controllers), len(saved[1]), saved)
 
 
 def checked_seed(seed: Any) -> int | None:

@@ -6,10 +6,10 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import ParallelEnv
 
-from ..controllers import ControllerLike
 from ..engine.moves import CHARACTERS, GHOSTS, MOVES, NEUTRAL
 from ..engine.rules import RulesLike
 from ..errors import InputError, unknown
+from ..players import ControllerLike
 from .batch import RENDER_MODES, Batch, checked_seed
 
 _NAMES = CHARACTERS[:GHOSTS]

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ..engine.jit import compiled
+from ..compiler.jit import compiled
 from ..engine.maze import Maze
 from ..engine.moves import CHARACTERS, DIRECTIONS, GHOSTS, MOVE_NAMES, PACMAN, UNKNOWN
 from ..engine.tables import TILE
@@ -22,7 +22,7 @@ FEATURES = [
     *(f"{item}_{name}" for item in _ITEMS for name in _THING),
 ]
 CHANNELS = ["floor", "in_sight", "pill", "power_pill", "fruit", "me", "pacman", "hunter", "edible"]
-FLOOR, IN_SIGHT, PILL, POWER_PILL, FRUIT, ME, HER, HUNTER, EDIBLE = range(len(CHANNELS))
+FLOOR, IN_SIGHT, PILL, POWER_PILL, FRUIT, ME, PACMAN_CHANNEL, HUNTER, EDIBLE = range(len(CHANNELS))
 
 _LEGAL, _LIVES, _FIRST_BODY = _OWN.index("legal_up"), _OWN.index("lives"), len(_OWN)
 _THING_SIZE, _BODY_SIZE = len(_THING), len(_THING + _BODY)
@@ -97,7 +97,7 @@ def write_grid(view: View, out: Any) -> None:
     if view.lair_time == 0:
         _mark(view, view.node, ME, out)
     if view.pacman.visible:
-        _mark(view, view.pacman.node, HER, out)
+        _mark(view, view.pacman.node, PACMAN_CHANNEL, out)
     for number in range(GHOSTS):
         ghost = view.ghost(number)
         if ghost.edible or ghost.dangerous:

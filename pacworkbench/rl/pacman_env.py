@@ -8,10 +8,10 @@ from gymnasium import spaces
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from ..controllers import ControllerLike
 from ..engine.moves import MOVES
 from ..engine.rules import RulesLike
 from ..errors import InputError, unknown
+from ..players import ControllerLike
 from .batch import RENDER_MODES, Batch, checked_seed
 
 _MODES = list(AutoresetMode)

@@ -8,10 +8,10 @@ import pandas as pd
 from pydantic import AfterValidator, Field
 
 from ..arena.tuning import Opponent, evolve
-from ..controllers import Controller, ControllerLike, SearchPacman, find
 from ..engine.rules import Rules
 from ..engine.state import CAUGHT, ENDINGS
 from ..errors import InputError
+from ..players import Controller, ControllerLike, SearchPacman, find
 from .study import Purpose, Several, Study
 
 

@@ -12,9 +12,9 @@ from .. import cbr
 from ..arena.games import record
 from ..arena.pairing import Pairing
 from ..arena.replay import Replay
-from ..controllers import Controller
 from ..engine.rules import PRESETS, RulesField
 from ..errors import Count
+from ..players import Controller
 from ..statistics import mean_intervals
 from .study import Purpose, Several, Study
 

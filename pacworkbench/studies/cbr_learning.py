@@ -15,9 +15,9 @@ from ..arena.replay import Replay
 from ..arena.tuning import Generations
 from ..cbr import ATTRIBUTES, PAPER_ATTRIBUTES, CasePlayer, retrieval
 from ..cbr.player import Neighbours
-from ..controllers import Controller
 from ..errors import Count, InputError, Integer
 from ..ga.optimiser import Population
+from ..players import Controller
 from ..progress import track
 from ..statistics import mean_intervals
 from .cbr_acquisition import CaseStudy, Games

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from .. import cbr
-from ..controllers import (
+from ..errors import InputError
+from ..players import (
     Controller,
     MessageRules,
     NetworkGhosts,
@@ -15,10 +16,9 @@ from ..controllers import (
     SearchPacman,
     StateMachine,
 )
-from ..controllers.own import OwnController
-from ..controllers.state_machine import PILL_RADIUS, USE_EDIBLE_TIME
-from ..controllers.stored import FORMAT, Stored
-from ..errors import InputError
+from ..players.state_machine import PILL_RADIUS, USE_EDIBLE_TIME
+from ..players.stored import FORMAT, Stored
+from ..players.user import UserController
 
 _STORED = {kind.__name__: kind for kind in (MessageRules, NetworkGhosts, SearchPacman)}
 
@@ -40,11 +40,15 @@ def save(controller: Controller, folder: Path, name: str) -> str:
     elif isinstance(controller, cbr.CasePlayer):
         cbr.save(controller.cases, path.with_suffix(".parquet"))
         options = dict(controller.options)
-    elif isinstance(controller, OwnController):
+    elif isinstance(controller, UserController):
         options = controller.gene_values
     else:
         raise InputError(f"{controller.name} is built in, and has nothing to save")
-    content = {"format": FORMAT, "kind": type(controller).__name__, "options": options}
+    content = {
+        "format": FORMAT,
+        "kind": type(controller).__name__.replace("User", "Own"),
+        "options": options,
+    }
     path.write_text(json.dumps(content, indent=1) + "\n", "utf-8", newline="\n")
     return path.name
 

@@ -13,10 +13,10 @@ from ..arena.games import draw_seeds, play_population, record
 from ..arena.parallel import GPU
 from ..arena.replay import Replay
 from ..arena.tuning import GOALS, MAX_BATCH
-from ..controllers import Controller
-from ..controllers.controller import by_name
 from ..errors import Count, InputError
 from ..ga.spaces import Space
+from ..players import Controller
+from ..players.controller import by_name
 from ..progress import track
 from ..statistics import stacked
 from ..store import Checkpoint

@@ -24,7 +24,7 @@ class NotebookError(Exception):
     """A notebook did not run to its end."""
 
 
-class _OwnKernel(AsyncKernelManager):
+class _Kernel(AsyncKernelManager):
     """Runs this interpreter, whatever kernels the user has installed."""
 
     started: list[Any] = []
@@ -50,7 +50,7 @@ def execute(job: Job) -> None:
     unfinished = beside.folder / beside.free_name(f"{name}.unfinished.ipynb")
     before = read_record(folder / RECORD).get("finished")
     cells = json.loads(job.notebook.read_bytes())["cells"]
-    _OwnKernel.settings = {
+    _Kernel.settings = {
         progress.AS_TEXT: str(0.2 if sys.stderr.isatty() else _LOGGED_EVERY),
         NOTEBOOK_CODE: fingerprint(
             ["".join(c["source"]) for c in cells if c["cell_type"] == "code"]
@@ -63,7 +63,7 @@ def execute(job: Job) -> None:
             executed,
             {**job.parameters, "output_dir": str(folder)},
             kernel_name="python3",
-            kernel_manager_class=_OwnKernel,
+            kernel_manager_class=_Kernel,
             shutdown_kernel="immediate",
             progress_bar=False,
             request_save_on_cell_execute=False,
@@ -86,13 +86,13 @@ def execute(job: Job) -> None:
         raise NotebookError(f"{name}: {error}") from None
     finally:
         kill_kernels()
-        _OwnKernel.started.clear()
+        _Kernel.started.clear()
         if executed.exists():
             beside.move_in({beside.free_name(unfinished.name): executed})
         lock.release()
 
 
 def kill_kernels() -> None:
-    for manager in _OwnKernel.started:
+    for manager in _Kernel.started:
         if process := getattr(manager.provisioner, "process", None):
             process.kill()

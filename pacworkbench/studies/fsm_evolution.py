@@ -13,11 +13,11 @@ from .. import ga
 from ..arena.pairing import Pairing
 from ..arena.replay import Replay
 from ..arena.tuning import Generations
-from ..controllers import StateMachine
-from ..controllers.state_machine import THRESHOLDS, PillRadius
 from ..engine.rules import PRESETS, RulesField
 from ..errors import Count, InputError, Number, Probability
 from ..ga.optimiser import Population
+from ..players import StateMachine
+from ..players.state_machine import THRESHOLDS, PillRadius
 from ..statistics import mean_intervals
 from .evolving import EvolvingStudy, Plan, Run, check_size
 from .fsm_published import ROLES, START, WINNERS

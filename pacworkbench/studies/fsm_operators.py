@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 import pydantic
 
-from ..controllers import StateMachine
 from ..errors import Number
+from ..players import StateMachine
 from ..statistics import margin, mean_intervals
 from . import fsm_published as published
 from .evolving import Plan, Run, history_of

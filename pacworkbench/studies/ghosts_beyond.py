@@ -10,10 +10,10 @@ from .. import ga
 from ..arena.games import record
 from ..arena.replay import Replay
 from ..arena.tuning import Generations, Opponent, check_batch
-from ..controllers import Controller, MessageRules, NetworkGhosts, RuleTable, find
 from ..engine.rules import Rules
 from ..errors import Count, Integer, unknown
 from ..ga.optimiser import Population
+from ..players import Controller, MessageRules, NetworkGhosts, RuleTable, find
 from ..progress import track
 from ..statistics import mean_intervals, paired_p
 from .beyond import BeyondStudy, FreshGames, Pacmen, geometric_mean

@@ -17,12 +17,12 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from ..arena.replay import Replay
-from ..controllers import Controller
 from ..display import figures
 from ..display.player import Player
 from ..display.tables import Table, flat
 from ..engine.rules import RULES_VERSION
 from ..errors import InputError
+from ..players import Controller
 from ..store import DRAFTS, Store, write_text
 from . import champions, folders, table_files
 from .folders import FORMAT, RECORD, WORK, project_root

@@ -12,12 +12,12 @@ from ..arena.coevolution import Rivals, coevolve
 from ..arena.games import record
 from ..arena.replay import Replay
 from ..arena.tuning import Generations, check_batch
-from ..controllers import NetworkGhosts, SearchPacman
-from ..controllers.search import Simulations
-from ..controllers.search_weights import WEIGHTS
 from ..engine.rules import Rules, RulesField
 from ..errors import Count
 from ..ga.optimiser import Population
+from ..players import NetworkGhosts, SearchPacman
+from ..players.search import Simulations
+from ..players.search_weights import WEIGHTS
 from ..statistics import mean_intervals, paired_p, stacked
 from .beyond import BeyondStudy, FreshGames, Pacmen, geometric_mean
 from .ghosts_beyond import BASELINE, TeamName

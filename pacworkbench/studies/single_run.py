@@ -9,9 +9,9 @@ import pydantic
 
 from ..arena.replay import Replay
 from ..arena.tuning import Generations
-from ..controllers import RuleTable
 from ..errors import Count, InputError, Probability
 from ..ga.optimiser import Population
+from ..players import RuleTable
 from ..progress import track
 from ..statistics import mean_intervals
 from .evolving import Plan, Run

@@ -23,9 +23,9 @@ from ..arena.parallel import (
     thread_count,
 )
 from ..arena.tuning import Generations
-from ..controllers import ControllerLike, find
 from ..engine.rules import Rules, RulesField
 from ..errors import Seed, Settings
+from ..players import ControllerLike, find
 from ..store import ABSENT, Store
 from .lineage import lineage
 

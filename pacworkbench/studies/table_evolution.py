@@ -9,8 +9,8 @@ import pydantic
 
 from .. import ga
 from ..arena.replay import Replay
-from ..controllers import RuleTable, find
 from ..errors import Integer
+from ..players import RuleTable, find
 from .evolving import EvolvingStudy, Plan, Run, check_size
 
 PacmanName = Annotated[str, pydantic.AfterValidator(lambda name: find("pacman", name).name)]

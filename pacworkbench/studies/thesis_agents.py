@@ -10,9 +10,9 @@ from scipy import ndimage
 
 from ..arena.replay import Replay
 from ..arena.tuning import Generations
-from ..controllers import RuleTable, find
 from ..errors import Count, Integer, Probability, unknown
 from ..ga.optimiser import Population
+from ..players import RuleTable, find
 from ..statistics import mean_intervals, stacked
 from .evolving import Plan, Run, histories
 from .study import Purpose, Several

@@ -11,9 +11,9 @@ from .. import ga
 from ..arena.pairing import Pairing
 from ..arena.replay import Replay
 from ..arena.tuning import Generations
-from ..controllers import Controller, RuleTable
 from ..errors import Count, Probability
 from ..ga.optimiser import Population
+from ..players import Controller, RuleTable
 from ..statistics import mean_intervals
 from .evolving import Plan, Run, check_size, histories
 from .study import Purpose

@@ -10,9 +10,9 @@ import pydantic
 
 from ..arena.replay import Replay
 from ..arena.tuning import Generations
-from ..controllers import RuleTable
 from ..errors import Probability
 from ..ga.optimiser import Population
+from ..players import RuleTable
 from ..statistics import friedman_p, mean_intervals, stacked
 from . import thesis_published as published
 from .evolving import histories

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ..engine.jit import compiled
+from ..compiler.jit import compiled
 from ..engine.rules import Rules
 from ..engine.view import View
 from ..errors import InputError, each, unknown
@@ -34,7 +34,7 @@ class Behaviour:
     reasons: tuple[str, ...] = ()  # what the numbers given to `view.explain` mean
     futures: int = 0  # how many imagined games it holds at once
     notepad: bool = False
-    own: bool = False  # a user's code, so its every index and move is checked
+    by_user: bool = False  # a user's code, so its every index and move is checked
     compiled: bool = True
     quiet: bool = False  # uncompiled, it prints and logs nothing, since its game is a repeat
     # With these, `view.genes` and `view.memory` are records with named fields, not arrays.
@@ -117,9 +117,9 @@ def find(side: Side, controller: ControllerLike) -> Controller:
             raise InputError(f"{controller.name!r} is a {actual}, not a {SIDE_NAMES[side]}")
         return controller
     if callable(controller) and not inspect.isclass(controller):
-        from .own import OwnController  # which builds on this module
+        from .user import UserController  # which builds on this module
 
-        return OwnController(side, controller, compiled=False)
+        return UserController(side, controller, compiled=False)
     if not isinstance(controller, str) or controller.strip().lower() not in REGISTRY[side]:
         raise unknown(SIDE_NAMES[side], controller, REGISTRY[side])
     return REGISTRY[side][controller.strip().lower()]

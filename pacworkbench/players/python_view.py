@@ -11,12 +11,12 @@ from typing import Any
 import numba
 import numpy as np
 
+from ..compiler.jit import compiled, entry_point, without_dispatch
+from ..compiler.records import layout, record_at
 from ..engine import moves
-from ..engine.desk import SIDES, Desk, Workspace
-from ..engine.jit import compiled, entry_point
 from ..engine.messages import MessageKind, delivery
 from ..engine.moves import BLINKY, CHARACTERS, MOVES, NEUTRAL, PACMAN, Move
-from ..engine.records import layout, record_at
+from ..engine.simulator import SIDES, Simulator, Workspace
 from ..engine.state import REAL
 from ..engine.view import View, view_of
 from .controller import Behaviour
@@ -27,14 +27,14 @@ _MOVE_LISTS = [
     tuple(m for m in range(MOVES) if moves.contains(some, m)) or (NEUTRAL,) for some in range(16)
 ]
 _NUMBERS = {int: numba.int64, float: numba.float64, bool: numba.bool_}
-_HANDLE = numba.types.UniTuple(numba.int64, 4)  # desk, character, whose stream, stamp
+_HANDLE = numba.types.UniTuple(numba.int64, 4)  # simulator, character, whose stream, stamp
 member: Any = None  # these two are given to each compiled copy of `_ask`
-DESK: Any = None
+SIMULATOR: Any = None
 
 
 def _ask(handle: tuple[int, int, int, int], arguments: tuple[Any, ...]) -> Any:
-    desk = record_at(handle[0], DESK)
-    view = view_of(desk, desk.match, REAL, handle[1], handle[2])
+    simulator = record_at(handle[0], SIMULATOR)
+    view = view_of(simulator, simulator.match, REAL, handle[1], handle[2])
     if handle[3] != REAL:
         view = view._in_future(handle[3])
     return member(view, *arguments)
@@ -46,8 +46,7 @@ def _parameters(function: Callable[..., Any]) -> list[inspect.Parameter]:
 
 @cache
 def _compiled_member(function: Callable[..., Any], scale: int) -> Callable[..., Any]:
-    """Called directly, since Numba's choice between signatures would double the cost."""
-    scope = globals() | {"member": compiled(function), "DESK": layout(Desk, scale)}
+    scope = globals() | {"member": compiled(function), "SIMULATOR": layout(Simulator, scale)}
     arguments = numba.types.Tuple([_NUMBERS[p.annotation] for p in _parameters(function)])
     entry = entry_point(
         FunctionType(_ask.__code__, scope),
@@ -57,7 +56,7 @@ def _compiled_member(function: Callable[..., Any], scale: int) -> Callable[..., 
         (function.__name__, scale),
         nogil=False,
     )
-    return entry.overloads[_HANDLE, arguments].entry_point
+    return without_dispatch(entry)
 
 
 def _forwarded(function: Callable[..., Any], scale: int) -> Callable[..., Any]:
@@ -93,7 +92,7 @@ def _forwarded(function: Callable[..., Any], scale: int) -> Callable[..., Any]:
 
 
 def _gene_address(view: View) -> int:
-    return view._desk.seats[view.me // PACMAN].genes.address
+    return view._simulator.bindings[view.me // PACMAN].genes.address
 
 
 def _has_mail(view: View) -> bool:
@@ -108,12 +107,12 @@ class PythonView(View):
     _has_mail: bool
 
     def __init__(self, workspace: Workspace, behaviour: Behaviour, number: int, me: int) -> None:
-        desk = workspace.desks[number:]
+        simulator = workspace.simulators[number:]
         stream_of = BLINKY if behaviour.shared_stream else me
-        self._handle = (desk.ctypes.data, me, stream_of, REAL)
+        self._handle = (simulator.ctypes.data, me, stream_of, REAL)
         self._workspace, self._behaviour, self._number = workspace, behaviour, number
         self._genes: dict[int, Any] = {}
-        self.me, self.memory = me, desk["match"]["minds"]["memory"][0, me].view(Numbers)
+        self.me, self.memory = me, simulator["match"]["agents"]["memory"][0, me].view(Numbers)
         if behaviour.memory_type is not None:
             self.memory = named_memory(self.memory, behaviour.memory_type)
 
@@ -144,7 +143,9 @@ class PythonView(View):
         return self._span("data", ctypes.c_uint8)
 
     def _span(self, name: str, element: Any) -> np.ndarray:
-        address, length = self._workspace.seat(SIDES[self.me // PACMAN])[name][self._number].item()
+        address, length = self._workspace.binding(SIDES[self.me // PACMAN])[name][
+            self._number
+        ].item()
         return np.frombuffer(ctypes.string_at(address, length * ctypes.sizeof(element)), element)
 
     @property
@@ -159,7 +160,7 @@ class PythonView(View):
     def inbox(self) -> Any:
         if not self._has_mail:
             return ()
-        post, due = self._workspace.desks["match"]["post"][self._number], delivery(self.clock)
+        post, due = self._workspace.simulators["match"]["post"][self._number], delivery(self.clock)
         mail = post["inboxes"][due, self.me, : post["counts"][due, self.me]].tolist()
         return tuple(Message(sender, MessageKind(kind), *rest) for sender, kind, *rest in mail)
 
@@ -192,7 +193,7 @@ def view_class(scale: int) -> type[PythonView]:
 
 
 def asker(workspace: Workspace, behaviour: Behaviour, starts: FreshStarts) -> Callable[[int], int]:
-    """What a compiled turn calls, with the desk's number and the character's as one.
+    """What a compiled turn calls, with the simulator's number and the character's as one.
 
     A game's first question has its bits inverted.
     """
@@ -205,7 +206,7 @@ def asker(workspace: Workspace, behaviour: Behaviour, starts: FreshStarts) -> Ca
             views[key] = kind(workspace, behaviour, *divmod(key, len(CHARACTERS)))
         view = views[key]
         if question < 0:
-            starts.begin(view._number, int(workspace.desks["seed"][view._number]))
+            starts.begin(view._number, int(workspace.simulators["seed"][view._number]))
         move = starts.functions(view._number)[side](view)
         whole = type(move) is int or (isinstance(move, int | np.integer) and type(move) is not bool)
         if not whole or not 0 <= move < MOVES:

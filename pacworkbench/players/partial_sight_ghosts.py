@@ -1,6 +1,6 @@
 """The framework's ghosts that each act on their own sight."""
 
-from ..engine.jit import compiled
+from ..compiler.jit import compiled
 from ..engine.messages import PACMAN_SEEN
 from ..engine.moves import NEUTRAL, UNKNOWN
 from ..engine.view import View

@@ -42,6 +42,12 @@ def address_of(entry: Any) -> int:
     return result.library.get_pointer_to_function(result.fndesc.llvm_func_name)
 
 
+def without_dispatch(entry: Any) -> Callable[..., Any]:
+    """An entry point to call from Python. Numba's choice of a signature would double the cost."""
+    (result,) = entry.overloads.values()
+    return result.entry_point
+
+
 @extending.intrinsic
 def call_at(typing_context: Any, address: Any, record: Any) -> Any:
     """Call an entry point that takes one record and returns nothing. Its exceptions pass on."""

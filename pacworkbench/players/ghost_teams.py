@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..engine.jit import compiled
+from ..compiler.jit import compiled
 from ..engine.moves import BLINKY, GHOSTS, MOVES, NEUTRAL, PINKY, SUE, UNKNOWN
 from ..engine.tables import FAR
 from ..engine.view import View

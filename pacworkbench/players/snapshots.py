@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 
 from ..compiler.checked import with_bounds_checks
+from ..compiler.references import package_of, undecorated
 from ..errors import InputError
-from ..references import package_of, undecorated
 from .controller import Behaviour, Controller
 from .variables import Reach, Variable
 
@@ -83,9 +83,9 @@ class _Pickler(pickle.Pickler):
             raise InputError(f"it draws from the system's generator; {USE_THE_VIEW}")
         if isinstance(value, _GENERATORS):
             return self._refer_to(value, _original if value in _GLOBAL_GENERATORS else _reseeded)
-        if isinstance(value, _CACHED) and self.reach.is_own(value.__wrapped__):
+        if isinstance(value, _CACHED) and self.reach.is_users(value.__wrapped__):
             return _with_empty_cache, (value.__wrapped__, value.cache_parameters())
-        if undecorated(value) is not value and self.reach.is_own(undecorated(value)):
+        if undecorated(value) is not value and self.reach.is_users(undecorated(value)):
             self.reach.add(undecorated(value))
             return self._refer_to(with_bounds_checks(value))
         self.reach.add(type(value))
@@ -98,7 +98,7 @@ class _Pickler(pickle.Pickler):
                 problem = f"its {type(value).__name__} cannot be started again for each game"
                 raise InputError(f"{problem}; {USE_THE_VIEW}") from None
             return self._refer_to(value)
-        if self.reach.is_own(type(value)) and len(parts) > 2 and type(parts[2]) is dict:
+        if self.reach.is_users(type(value)) and len(parts) > 2 and type(parts[2]) is dict:
             state = {name: self.unless_log(name, held) for name, held in parts[2].items()}
             return (*parts[:2], state, *parts[3:])
         return self._refer_to(value) if isinstance(parts, str) else parts
@@ -111,7 +111,7 @@ class _Pickler(pickle.Pickler):
         package = package_of(type(value).__module__)
         if package in _CONTAINERS or isinstance(value, Controller | Behaviour):
             return False
-        if self.reach.is_own(type(value)):
+        if self.reach.is_users(type(value)):
             return False
         return package in _OUTPUTS or not self._is_picklable(value)
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ..engine.jit import compiled
+from ..compiler.jit import compiled
 from ..engine.moves import GHOSTS, MOVES, NEUTRAL, UNKNOWN, Move, count, opposite
 from ..engine.state import NO_REASON
 from ..engine.tick import FLASH_TIME

@@ -1,6 +1,6 @@
 """The demonstrator of Lamontagne, Rugamba and Mineau, section 3. It plays from cell to cell."""
 
-from ..engine.jit import compiled
+from ..compiler.jit import compiled
 from ..engine.moves import DIRECTIONS, GHOSTS, NEUTRAL, UNKNOWN, contains, opposite
 from ..engine.tables import distance, is_cell, next_cell
 from ..engine.view import View

@@ -1,4 +1,4 @@
-"""Putting controllers at desks."""
+"""Binding controllers to simulators."""
 
 from collections.abc import Sequence
 from contextlib import nullcontext
@@ -6,10 +6,10 @@ from contextlib import nullcontext
 import numpy as np
 
 from ..compiler.interrupts import start_beating
-from ..engine.desk import ALWAYS, BY_CHOICES, BY_NEWS, Workspace
-from ..engine.jit import address_of
-from ..engine.records import span_of
+from ..compiler.jit import address_of
+from ..compiler.records import span_of
 from ..engine.rules import Rules
+from ..engine.simulator import ALWAYS, BY_CHOICES, BY_NEWS, Workspace
 from .controller import Controller
 from .fresh_start import FreshStarts
 from .python_view import asker
@@ -22,18 +22,18 @@ def workspace_for(rules: Rules, turns: Sequence[Turn], count: int = 1) -> Worksp
 
 
 def equip(workspace: Workspace, controller: Controller) -> None:
-    """Give a side's seats its controller's genes, data and first memory."""
+    """Give a side's bindings its controller's genes, data and first memory."""
     behaviour, genes = controller.behaviour, controller.genes.astype(float)
-    seat = workspace.seat(behaviour.side)
-    seat["genes"], seat["data"] = span_of(genes), span_of(controller.data)
+    binding = workspace.binding(behaviour.side)
+    binding["genes"], binding["data"] = span_of(genes), span_of(controller.data)
     workspace.kept += [genes, controller.data]
     if behaviour.memory_type is not None:
         first = np.array([behaviour.first_memory], behaviour.memory_type).view("i8")
-        seat["first_memory"][:, : len(first)] = first
+        binding["first_memory"][:, : len(first)] = first
 
 
-class Seating:
-    """Controllers, compiled once, that can then be seated at any number of desks."""
+class Lineup:
+    """Controllers, compiled once, that can then be bound to any number of simulators."""
 
     def __init__(self, rules: Rules, *controllers: Controller) -> None:
         self.rules, self.controllers = rules, controllers
@@ -45,17 +45,17 @@ class Seating:
         uncompiled = [each for each in self.controllers if not each.behaviour.compiled]
         starts = FreshStarts(uncompiled)
         workspace.playing = starts if uncompiled else nullcontext()
-        if any(each.behaviour.own for each in self.controllers):
+        if any(each.behaviour.by_user for each in self.controllers):
             start_beating()
         for controller, turn in zip(self.controllers, self._turns, strict=True):
-            behaviour, seat = controller.behaviour, workspace.seat(controller.behaviour.side)
+            behaviour, binding = controller.behaviour, workspace.binding(controller.behaviour.side)
             equip(workspace, controller)
             woken = BY_NEWS if behaviour.waits_for_news else ALWAYS
-            seat["turn"], seat["woken"] = (
+            binding["turn"], binding["woken"] = (
                 address_of(turn.code),
                 woken if behaviour.every_tick else BY_CHOICES,
             )
             if not behaviour.compiled:
                 workspace.kept.append(asker(workspace, behaviour, starts))
-                seat["callback"] = id(workspace.kept[-1])
+                binding["callback"] = id(workspace.kept[-1])
         return workspace

@@ -10,7 +10,7 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from ..engine.jit import compiled
+from ..compiler.jit import compiled
 from ..engine.moves import DIRECTIONS, GHOSTS, MOVE_NAMES, NEUTRAL, PACMAN, UNKNOWN, opposite
 from ..engine.tables import FAR, NODES
 from ..engine.tick import EDIBLE_TIMES, GHOST_POINTS, PILL_POINTS
@@ -31,6 +31,7 @@ _RETHINK = 8  # ticks between searches along a quiet corridor
 _NEAR = 12  # steps within which a hunter ahead makes her search sooner
 _SIZE = belief.BOUND_FOR + 1  # in her memory: the tree's
 Simulations = Annotated[Count, Field(ge=4, le=20_000)]
+_OFF_THE_TREE = -1
 _UNSAFE = 1_000
 _AMPLE = 60  # ticks to spare that make a catch certain
 
@@ -84,67 +85,103 @@ def _along(view: View) -> int:
 
 @compiled
 def _simulate(view: View, future: View) -> None:
-    """Play to the horizon, down the tree and then by rule of thumb, and credit the path."""
-    weights, pad = weights_of(view), view.notepad
-    node, depth, worth, discount = 0, 1, 0.0, 1.0
-    seen, turned = (view.memory[SEEN_AT], view.memory[SEEN_ON]), False
-    known, multiplier = view.memory[MULTIPLIER], view.memory[MULTIPLIER]
-    share = view.ticks_left / max(view.power_pills_left, 1)
-    cost = weights.power_cost * share / (share + weights.patience)
-    cost *= (view.pills_left + 1) / (view.pills_left + 1 + weights.hurry)
+    """One simulation: play to the horizon, add up its discounted rewards, and back them up."""
+    weights, power_cost = weights_of(view), _power_pill_cost(view)
+    node, depth, turned = 0, 1, False  # in the tree; on its path; within this corridor
+    seen = view.memory[SEEN_AT], view.memory[SEEN_ON]
+    first_multiplier = multiplier = view.memory[MULTIPLIER]
     pill_worth = PILL_POINTS * weights.pill_worth + weights.scarcity / (view.pills_left + 10)
-    fasting = True
-    pad[belief.GUESSES, _PATH] = 0
+    worth, discount, has_not_scored = 0.0, 1.0, True
+    view.notepad[belief.GUESSES, _PATH] = 0
     for tick in range(int(weights.horizon)):
         if tick == 0 or future.is_junction(future.node):
+            move, node, depth = _descend(view, future, node, depth)
             turned = False
-            if node >= 0 and _has_children(view, node):
-                move = _select(view, future, node)
-                node = pad[CHILDREN, node] + move
-                pad[belief.GUESSES, _PATH + depth] = node
-                node, depth = node if pad[VISITS, node] else -1, depth + 1
-            else:
-                node, move = -1, _rule_of_thumb(future)
+        elif not turned and _should_turn_back(future, tick, power_cost):
+            move, turned = opposite(future.last_move), True
         else:
             move = _along(future)
-            if (
-                not turned
-                and tick > 2
-                and _head_on(imagined_view(future, PACMAN), move, weights.reflex)
-            ):
-                move, turned = opposite(future.last_move), True
-            elif not turned and _power_ahead(future, move):
-                edible_time = EDIBLE_TIMES[future.level % 6]
-                if weights.ghost_worth * _haul(future, 1, edible_time) < cost:
-                    turned = not _head_on(future, opposite(future.last_move), weights.reflex)
-                    move = opposite(future.last_move) if turned else move
-        seen = _haunt(future, seen)
+        seen = _choose_for_ghosts(future, seen)
         before = future.score
         future.step(move)
-        gained = 1.0 * (future.score - before)
+
+        reward = 1.0 * (future.score - before)
         if future.power_pill_was_eaten:
-            worth, known, multiplier = worth - cost * discount, 1, 1
-        elif gained >= GHOST_POINTS:  # an imagined game's own multiplier starts at 1
-            gained, multiplier = gained * weights.ghost_worth * known, 2 * multiplier
+            worth -= power_cost * discount
+            first_multiplier = multiplier = 1
+        elif reward >= GHOST_POINTS:  # an imagined game's own multiplier starts at 1
+            reward = reward * weights.ghost_worth * first_multiplier
+            multiplier *= 2
         elif future.pill_was_eaten:
-            gained = pill_worth
-        fasting = fasting and future.score == before
-        worth -= weights.hunger * fasting
+            reward = pill_worth
+        has_not_scored = has_not_scored and future.score == before
+        hunger = weights.hunger * has_not_scored
+        worth -= hunger
         if future.was_eaten(PACMAN):
-            worth -= discount * weights.death + weights.hunger * fasting * (weights.horizon - tick)
+            worth -= discount * weights.death + hunger * (weights.horizon - tick)
             break
-        worth += discount * gained
+        worth += discount * reward
         if future.level != view.level or future.over:
             worth += discount * weights.level * (not future.over)
             break
         discount *= 1 - weights.impatience
     else:
-        worth += discount * weights.prey_worth * weights.ghost_worth * _haul(future, multiplier, 0)
-        pill = future.nearest_pill(future.pills_left == 0) if fasting else UNKNOWN
-        worth -= 0 if pill == UNKNOWN else weights.hunger * future.distance_to(pill)
+        prey = _hunt_points(future, multiplier, 0)
+        worth += discount * weights.prey_worth * weights.ghost_worth * prey
+        worth -= weights.hunger * _steps_to_food(future) if has_not_scored else 0
+    _back_up(view, depth, worth)
+
+
+@compiled
+def _descend(view: View, future: View, node: int, depth: int) -> tuple[int, int, int]:
+    """Selection and expansion: a junction's move, with the tree's node and depth after it.
+
+    The node is _OFF_THE_TREE after one that had no visits, and the rollout takes over.
+    """
+    pad = view.notepad
+    if node == _OFF_THE_TREE or not _has_children(view, node):
+        return _rule_of_thumb(future), _OFF_THE_TREE, depth
+    move = _select(view, future, node)
+    child = pad[CHILDREN, node] + move
+    pad[belief.GUESSES, _PATH + depth] = child
+    return move, child if pad[VISITS, child] else _OFF_THE_TREE, depth + 1
+
+
+@compiled
+def _should_turn_back(future: View, tick: int, power_cost: float) -> bool:
+    """The rollout turns from a hunter ahead, or from a power pill that would be wasted."""
+    weights, move = weights_of(future), _along(future)
+    if tick > 2 and _head_on(imagined_view(future, PACMAN), move, weights.reflex):
+        return True
+    if not _power_ahead(future, move):
+        return False
+    gain = weights.ghost_worth * _hunt_points(future, 1, EDIBLE_TIMES[future.level % 6])
+    return gain < power_cost and not _head_on(future, opposite(future.last_move), weights.reflex)
+
+
+@compiled
+def _back_up(view: View, depth: int, worth: float) -> None:
+    """Backpropagation: credit every node on the simulation's path."""
+    pad = view.notepad
     for place in range(depth):
-        pad[VISITS, pad[belief.GUESSES, _PATH + place]] += 1
-        pad[TOTAL, pad[belief.GUESSES, _PATH + place]] += int(worth)
+        node = pad[belief.GUESSES, _PATH + place]
+        pad[VISITS, node] += 1
+        pad[TOTAL, node] += int(worth)
+
+
+@compiled
+def _power_pill_cost(view: View) -> float:
+    """What it costs to use a power pill up. That falls as the level's time and pills run out."""
+    weights = weights_of(view)
+    ticks_each = view.ticks_left / max(view.power_pills_left, 1)
+    cost = weights.power_cost * ticks_each / (ticks_each + weights.patience)
+    return cost * ((view.pills_left + 1) / (view.pills_left + 1 + weights.hurry))
+
+
+@compiled
+def _steps_to_food(future: View) -> int:
+    pill = future.nearest_pill(future.pills_left == 0)
+    return 0 if pill == UNKNOWN else future.distance_to(pill)
 
 
 @compiled
@@ -211,7 +248,7 @@ def _head_on(view: View, move: int, reach: float) -> bool:
 
 
 @compiled
-def _haunt(future: View, seen: tuple[int, int]) -> tuple[int, int]:
+def _choose_for_ghosts(future: View, seen: tuple[int, int]) -> tuple[int, int]:
     """Choose for the imagined ghosts, and return when and where one of them last saw her."""
     for number in range(GHOSTS):
         ghost = imagined_view(future, number)
@@ -226,7 +263,7 @@ def _haunt(future: View, seen: tuple[int, int]) -> tuple[int, int]:
 
 
 @compiled
-def _haul(future: View, multiplier: int, edible_time: int) -> float:
+def _hunt_points(future: View, multiplier: int, edible_time: int) -> float:
     """The points of a hunt from nearest ghost to nearest. 0 stands for their own edible times."""
     node, ticks, points, caught = future.node, 0.0, 0.0, 0
     for _ in range(GHOSTS):

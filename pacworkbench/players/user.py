@@ -9,10 +9,10 @@ from typing import Annotated, Any, overload
 import numpy as np
 from pydantic import AfterValidator, Field
 
+from ..compiler.references import undecorated
 from ..engine.state import MEMORY
 from ..errors import InputError, Number, Settings, unknown
 from ..ga.spaces import Reals
-from ..references import undecorated
 from .controller import Behaviour, Choice, Controller, Side
 
 MAX_GENES = 100_000
@@ -45,7 +45,7 @@ class _Options(Settings):
     name: str | None = None
 
 
-class OwnController(Controller):
+class UserController(Controller):
     """A user's function of a view. Its genes start at the middle of their ranges."""
 
     ranges: dict[str, tuple[Any, ...]]
@@ -75,7 +75,7 @@ class OwnController(Controller):
             reasons=options.reasons,
             futures=_FUTURES,
             notepad=True,
-            own=True,
+            by_user=True,
             compiled=options.compiled,
             genes_type=np.dtype(genes) if genes else None,
             memory_type=np.dtype(memory) if memory else None,
@@ -102,7 +102,7 @@ class OwnController(Controller):
         """Each gene's number or list of numbers, as `with_genes` takes them."""
         return {name: self._named(self.genes)[name][0].tolist() for name in self.ranges}
 
-    def with_genes(self, name: str | None = None, /, **values: Any) -> "OwnController":
+    def with_genes(self, name: str | None = None, /, **values: Any) -> "UserController":
         """A copy with some genes set, and perhaps another name."""
         genes = self.genes.copy()
         for gene, value in values.items():
@@ -117,7 +117,7 @@ class OwnController(Controller):
             place[0] = numbers
         return self.with_genome(genes, name or self.name)  # type: ignore[return-value]
 
-    def uncompiled(self, *, quiet: bool = False) -> "OwnController":
+    def uncompiled(self, *, quiet: bool = False) -> "UserController":
         """The same controller as ordinary Python. A `quiet` one prints nothing."""
         other = self.with_genes()
         vars(other)["behaviour"] = dataclasses.replace(self.behaviour, compiled=False, quiet=quiet)
@@ -157,15 +157,15 @@ class _Decorator:
         self.side = side
 
     @overload
-    def __call__(self, function: Choice, /, **options: Any) -> OwnController: ...
+    def __call__(self, function: Choice, /, **options: Any) -> UserController: ...
 
     @overload
-    def __call__(self, /, **options: Any) -> Callable[[Choice], OwnController]: ...
+    def __call__(self, /, **options: Any) -> Callable[[Choice], UserController]: ...
 
     def __call__(self, function: Choice | None = None, /, **options: Any) -> Any:
         if function is None:
-            return lambda function: OwnController(self.side, function, **options)
-        return OwnController(self.side, function, **options)
+            return lambda function: UserController(self.side, function, **options)
+        return UserController(self.side, function, **options)
 
 
 pacman, ghosts = _Decorator("pacman"), _Decorator("ghosts")

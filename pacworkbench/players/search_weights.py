@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from ..engine.jit import compiled
-from ..engine.records import as_record
+from ..compiler.jit import compiled
+from ..compiler.records import as_record
 from ..engine.view import View
 
 WEIGHTS = {

@@ -1,6 +1,6 @@
 """The framework's one-junction look-ahead agent."""
 
-from ..engine.jit import compiled
+from ..compiler.jit import compiled
 from ..engine.moves import GHOSTS, MOVES, NEUTRAL
 from ..engine.view import View, imagined_view
 from .controller import register

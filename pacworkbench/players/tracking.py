@@ -1,13 +1,13 @@
 """What a ghost remembers and is told, kept in its memory and notepad."""
 
-from ..engine.jit import compiled
+from ..compiler.jit import compiled
 from ..engine.messages import I_AM, I_AM_HEADING, PACMAN_HEADING, PACMAN_SEEN
 from ..engine.moves import GHOSTS, NEUTRAL, PACMAN, UNKNOWN
 from ..engine.view import View
 
 # Memory: her last known node and heading, and when that was; then for each ghost the junction
 # that it is bound for, and when it will get there.
-HER_NODE, HER_HEADING, HER_CLOCK, SPEAKER_AT, BOUND_FOR, ARRIVES = 0, 1, 2, 3, 4, 4 + GHOSTS
+PACMAN_NODE, PACMAN_MOVE, PACMAN_CLOCK, SPEAKER_AT, BOUND_FOR, ARRIVES = 0, 1, 2, 3, 4, 4 + GHOSTS
 # Notepad: when a ghost last made for each node; the level, from 1, whose power pill has gone.
 VISITED, GONE = range(2)
 _REPORT_TICKS = 2  # between reports of her, while she is in sight
@@ -18,24 +18,24 @@ def keep_track(view: View, talks: bool) -> None:
     """Call on every tick."""
     memory, now = view.memory, view.clock
     if view.level_clock == 0 or view.was_eaten(PACMAN):
-        _note_her(view, view.start_of(PACMAN), NEUTRAL, now)
+        _note_pacman(view, view.start_of(PACMAN), NEUTRAL, now)
         for ghost in range(GHOSTS):
             memory[BOUND_FOR + ghost], memory[ARRIVES + ghost] = view.start_of(ghost), now
     for message in view.inbox:
-        if message.kind == PACMAN_SEEN and message.stamp > memory[HER_CLOCK]:
-            _note_her(view, message.value, NEUTRAL, message.stamp)
-        elif message.kind == PACMAN_HEADING and message.stamp == memory[HER_CLOCK]:
-            memory[HER_HEADING] = message.value
+        if message.kind == PACMAN_SEEN and message.stamp > memory[PACMAN_CLOCK]:
+            _note_pacman(view, message.value, NEUTRAL, message.stamp)
+        elif message.kind == PACMAN_HEADING and message.stamp == memory[PACMAN_CLOCK]:
+            memory[PACMAN_MOVE] = message.value
         elif message.kind == I_AM:
             memory[SPEAKER_AT] = message.value
         elif message.kind == I_AM_HEADING and now - message.stamp <= view.level_clock:
             _note_course(view, message.sender, memory[SPEAKER_AT], message.value, message.stamp)
     pacman = view.pacman
     if pacman.visible:
-        if talks and (now % _REPORT_TICKS == 0 or memory[HER_CLOCK] < now - 1):
+        if talks and (now % _REPORT_TICKS == 0 or memory[PACMAN_CLOCK] < now - 1):
             view.send(PACMAN_SEEN, pacman.node)
             view.send(PACMAN_HEADING, pacman.last_move)
-        _note_her(view, pacman.node, pacman.last_move, now)
+        _note_pacman(view, pacman.node, pacman.last_move, now)
     if view.power_pill_was_eaten and view.level_clock:
         _guess_which_power_pill(view)
 
@@ -76,8 +76,12 @@ def look_at_power_pills(view: View) -> None:
 
 
 @compiled
-def _note_her(view: View, node: int, heading: int, clock: int) -> None:
-    view.memory[HER_NODE], view.memory[HER_HEADING], view.memory[HER_CLOCK] = node, heading, clock
+def _note_pacman(view: View, node: int, heading: int, clock: int) -> None:
+    view.memory[PACMAN_NODE], view.memory[PACMAN_MOVE], view.memory[PACMAN_CLOCK] = (
+        node,
+        heading,
+        clock,
+    )
 
 
 @compiled
@@ -90,7 +94,7 @@ def _note_course(view: View, ghost: int, node: int, move: int, clock: int) -> No
 @compiled
 def _guess_which_power_pill(view: View) -> None:
     """Everyone knows that one was eaten. It was most likely the nearest to her last known place."""
-    eaten = _nearest_not_gone(view, view.memory[HER_NODE])
+    eaten = _nearest_not_gone(view, view.memory[PACMAN_NODE])
     if eaten != UNKNOWN:
         view.notepad[GONE, eaten] = view.level + 1
-        _note_her(view, eaten, NEUTRAL, view.clock)
+        _note_pacman(view, eaten, NEUTRAL, view.clock)

@@ -4,7 +4,7 @@ A ghost is a set of particles, each a node and a heading, that move as a ghost w
 need no guessing, since they follow from events that everyone knows.
 """
 
-from ..engine.jit import compiled
+from ..compiler.jit import compiled
 from ..engine.moves import GHOSTS, NEUTRAL, PACMAN, UNKNOWN, count, nth, onward, opposite
 from ..engine.tables import best_move
 from ..engine.tick import EATEN_LAIR_TIMES, EDIBLE_TIMES, REVERSAL_CHANCE, first_lair_time

@@ -9,7 +9,7 @@ from functools import lru_cache
 from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any, NamedTuple
 
-from ..references import codes, imported, is_library, is_own_module, package_of
+from ..compiler.references import codes, imported, is_library, is_user_module, package_of
 
 _FUNCTION_PARTS = ("__defaults__", "__kwdefaults__", "__dict__")
 _CONSTANT = (type(None), bool, int, float, str, bytes, FunctionType, type, ModuleType)
@@ -94,22 +94,22 @@ class Reach:
         self._appended: set[str] = set()
         self._read: set[str] = set()
 
-    def is_own(self, value: Any) -> bool:
+    def is_users(self, value: Any) -> bool:
         if isinstance(value, FunctionType):
             installed = package_of(value.__globals__.get("__name__")) in self._packages
             return installed or not is_library(value.__code__.co_filename)
         if isinstance(value, type):
             module = sys.modules.get(value.__module__)
-            return module is None or self.is_own(module)
+            return module is None or self.is_users(module)
         if isinstance(value, ModuleType):
-            return is_own_module(value) or package_of(value.__name__) in self._packages
+            return is_user_module(value) or package_of(value.__name__) in self._packages
         return False
 
     def add(self, value: Any) -> None:
         """Follow a function, class or module. Any other value is for its copier to look into."""
-        if isinstance(value, FunctionType) and not self.is_own(value):
+        if isinstance(value, FunctionType) and not self.is_users(value):
             self.add(vars(value).get("__wrapped__"))  # under a library's decorator
-        if not self.is_own(value) or value in self.holders:
+        if not self.is_users(value) or value in self.holders:
             return
         self.holders[value] = []
         if isinstance(value, FunctionType):

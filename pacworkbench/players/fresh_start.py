@@ -16,10 +16,10 @@ from typing import Any, Self
 
 import numpy as np
 
+from ..compiler.compile_errors import place
 from ..compiler.interrupts import interruptible
+from ..compiler.references import codes
 from ..errors import InputError
-from ..references import codes
-from .compile_errors import place
 from .controller import Controller
 from .snapshots import USE_THE_VIEW, Snapshot
 from .variables import Variable
@@ -92,7 +92,7 @@ class FreshStarts:
         }
         self._names = " or ".join(each.name for each in controllers)
         self._quiet = any(each.behaviour.quiet for each in controllers)
-        self.games: dict[int, GameState] = {}  # by desk
+        self.games: dict[int, GameState] = {}  # by simulator
         self._current: GameState | None = None
         self._snapshot: Snapshot | None = None
         self._originals: dict[Variable, Any] = {}
@@ -115,18 +115,18 @@ class FreshStarts:
             )
             _PLAYING.release()
 
-    def begin(self, desk: int, seed: int) -> None:
+    def begin(self, simulator: int, seed: int) -> None:
         self._leave()
         is_first = self._snapshot is None
         self._snapshot = snapshot = self._snapshot or self._take_snapshot()
         _seed_chance(seed)
-        self.games[desk] = game = GameState(*snapshot.copy(seed), snapshot.shared, _chance())
+        self.games[simulator] = game = GameState(*snapshot.copy(seed), snapshot.shared, _chance())
         if is_first and not self._quiet and self._names not in _TOLD:
             self._first = game, snapshot.state_of(game.functions, game.values)
 
-    def functions(self, desk: int) -> dict[str, Any]:
-        """Each side's function for the game at a desk, whose variables are now in place."""
-        game = self.games[desk]
+    def functions(self, simulator: int) -> dict[str, Any]:
+        """Each side's function for the game in a simulator, whose variables are now in place."""
+        game = self.games[simulator]
         if game is not self._current:
             self._leave()
             self._enter(game)

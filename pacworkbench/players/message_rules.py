@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 import pandas as pd
 
-from ..engine.jit import compiled
+from ..compiler.jit import compiled
 from ..engine.messages import I_AM, I_AM_HEADING, PACMAN_SEEN
 from ..engine.moves import MOVE_NAMES, MOVES, NEUTRAL, UNKNOWN, Move, opposite
 from ..engine.view import View

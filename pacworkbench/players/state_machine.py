@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from ..engine.jit import compiled
+from ..compiler.jit import compiled
 from ..engine.moves import GHOSTS, PACMAN, UNKNOWN
 from ..engine.pill_search import is_nearing_pill
 from ..engine.view import View

@@ -1,6 +1,6 @@
 """The framework's scripted Pac-Man agents."""
 
-from ..engine.jit import compiled
+from ..compiler.jit import compiled
 from ..engine.moves import GHOSTS, MOVES, UNKNOWN
 from ..engine.tables import FAR
 from ..engine.view import View

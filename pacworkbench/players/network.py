@@ -5,26 +5,26 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import Field
 
-from ..engine.jit import compiled
+from ..compiler.jit import compiled
 from ..engine.moves import GHOSTS, MOVE_NAMES, NEUTRAL, UNKNOWN, contains, count, onward
 from ..engine.tables import best_move
 from ..engine.view import View
 from ..errors import Integer, Settings
 from ..ga.spaces import Reals
 from .controller import REGISTRY, Behaviour
-from .intelligence import (
+from .stored import CHAMPIONS, Stored
+from .tracking import (
     ARRIVES,
     BOUND_FOR,
-    HER_CLOCK,
-    HER_HEADING,
-    HER_NODE,
+    PACMAN_CLOCK,
+    PACMAN_MOVE,
+    PACMAN_NODE,
     VISITED,
     announce,
     keep_track,
     look_at_power_pills,
     nearest_power_pill,
 )
-from .stored import CHAMPIONS, Stored
 
 # What differs from move to move, then what is the same for all. docs/beyond.md explains each.
 MOVE_FEATURES = (
@@ -34,7 +34,16 @@ MOVE_FEATURES = (
 )
 FEATURES = (
     *MOVE_FEATURES,
-    *("edible", "four_exits", "sees_her", "freshness", "closeness", "near_power", "rank", "bias"),
+    *(
+        "edible",
+        "four_exits",
+        "sees_pacman",
+        "freshness",
+        "closeness",
+        "near_power",
+        "rank",
+        "bias",
+    ),
 )
 MESSAGES, BRAINS, HIDDEN = 0, 2, 4  # in the data
 _INPUTS, _MOVE_INPUTS = len(FEATURES), len(MOVE_FEATURES)
@@ -107,8 +116,8 @@ def _side(view: View, her: int, node: int) -> int:
 @compiled
 def _situation(view: View) -> Any:
     memory, now = view.memory, view.clock
-    her, age = memory[HER_NODE], now - memory[HER_CLOCK]
-    ahead = view.corridor(her, memory[HER_HEADING])[0]
+    her, age = memory[PACMAN_NODE], now - memory[PACMAN_CLOCK]
+    ahead = view.corridor(her, memory[PACMAN_MOVE])[0]
     mine, rank, covered, ahead_covered = view.distance_to(her), 0, 0, False
     for ghost in range(GHOSTS):
         if ghost != view.me:

@@ -4,16 +4,16 @@ from typing import Annotated, Any
 
 import numpy as np
 
+from ..compiler.records import Span, layout, span_of
 from .maze import Maze, scale_of, tables_of
 from .moves import CHARACTERS, UNKNOWN
-from .records import Span, layout, span_of
 from .rules import Rules
 from .state import MEMORY, Match, Options, options_of
 from .tables import NODES, MazeTables
 
 NOTEPAD_ROWS = 5
-SIDES = ("ghosts", "pacman")  # a character's seat is its number // PACMAN
-THEIR_SEAT, HER_SEAT = range(len(SIDES))
+SIDES = ("ghosts", "pacman")  # a character's binding is its number // PACMAN
+GHOST_SIDE, PACMAN_SIDE = range(len(SIDES))
 # When a team's turn may do something: if a ghost needs a move; also if one has news; in any tick.
 BY_CHOICES, BY_NEWS, ALWAYS = range(3)
 
@@ -28,8 +28,8 @@ class Belief:
     node: Annotated[int, "u2"]
 
 
-class Seat:
-    """One side's controller."""
+class Binding:
+    """Where the compiled loop finds one side's controller."""
 
     turn: Annotated[int, "i8"]  # the address of its compiled turn
     woken: Annotated[int, "u1"]
@@ -40,8 +40,8 @@ class Seat:
     first_memory: Annotated[Any, ("i8", MEMORY)]
 
 
-class Desk:
-    number: Annotated[int, "i8"]  # among its workspace's desks
+class Simulator:
+    number: Annotated[int, "i8"]  # among its workspace's simulators
     seed: Annotated[int, "i8"]
     asked: Annotated[int, "u1"]  # who chose last, and so is to blame for an exception
     new_game: Annotated[bool, "?"]  # until an uncompiled controller has been asked in it
@@ -52,12 +52,12 @@ class Desk:
     last_stamp: Annotated[int, "i8"]
     beliefs: Annotated[Any, Span(Belief)]  # room for them, if the game is being recorded
     belief_count: Annotated[int, "i8"]
-    seats: Annotated[Any, (Seat, len(SIDES))]
+    bindings: Annotated[Any, (Binding, len(SIDES))]
     match: Annotated[Match, Match]
 
 
 class Workspace:
-    """Desks, and the owner of everything that they point to. For one thread at a time."""
+    """Simulators, and the owner of everything that they point to. For one thread at a time."""
 
     def __init__(
         self,
@@ -70,18 +70,18 @@ class Workspace:
         """`mazes` stand in for the rules' own, to look at states of a game with unknown rules."""
         mazes = mazes or rules.maze_set
         self.rules, self.scale, self.mazes = rules, scale_of(mazes), tables_of(mazes)
-        self.desks = desks = np.zeros(count, layout(Desk, self.scale))
-        # The desks take turns, so they can share the matches that they imagine.
+        self.simulators = simulators = np.zeros(count, layout(Simulator, self.scale))
+        # The simulators take turns, so they can share the matches that they imagine.
         self.futures = np.zeros(futures, layout(Match, self.scale))
         self.notepads = np.zeros((count, len(CHARACTERS) * notepads), layout(Notepad, self.scale))
         self.kept: list[Any] = []
         self.playing: Any = None  # a context to enter around any call that asks a controller
-        desks["number"], desks["options"] = np.arange(count), options_of(rules)
-        desks["mazes"], desks["futures"] = span_of(self.mazes), span_of(self.futures)
-        desks["seats"]["first_memory"] = UNKNOWN
+        simulators["number"], simulators["options"] = np.arange(count), options_of(rules)
+        simulators["mazes"], simulators["futures"] = span_of(self.mazes), span_of(self.futures)
+        simulators["bindings"]["first_memory"] = UNKNOWN
         if notepads:
-            desks["notepads"] = list(map(span_of, self.notepads))
+            simulators["notepads"] = list(map(span_of, self.notepads))
 
-    def seat(self, side: str) -> Any:
-        """That side's seat at every desk."""
-        return self.desks["seats"][:, SIDES.index(side)]
+    def binding(self, side: str) -> Any:
+        """That side's binding at every simulator."""
+        return self.simulators["bindings"][:, SIDES.index(side)]

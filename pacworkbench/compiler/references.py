@@ -13,7 +13,7 @@ from typing import Any
 
 _LIBRARIES = (
     f"{sysconfig.get_path('stdlib')}{os.sep}",
-    f"{Path(__file__).parent}{os.sep}",
+    f"{Path(__file__).parents[1]}{os.sep}",
     "<frozen",
 )
 _INSTALLED = re.compile(r"[\\/](site|dist)-packages[\\/]")
@@ -26,7 +26,7 @@ def is_library(file: str) -> bool:
     return file.startswith(_LIBRARIES) or bool(_INSTALLED.search(file))
 
 
-def is_own_module(module: Any) -> bool:
+def is_user_module(module: Any) -> bool:
     """Whether it is a user's module, their folder of modules, or a notebook's variables."""
     if not isinstance(module, ModuleType):
         return False

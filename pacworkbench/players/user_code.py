@@ -11,24 +11,24 @@ from typing import Any
 import numpy as np
 
 from ..compiler.checked import checked
-from ..engine.view import View, with_mind
-from ..errors import InputError
-from ..references import (
+from ..compiler.compile_errors import place
+from ..compiler.references import (
     codes,
     is_library,
-    is_own_module,
+    is_user_module,
     members,
     package_of,
     references,
     undecorated,
 )
-from .compile_errors import place
+from ..engine.view import View, with_genes_and_memory
+from ..errors import InputError
 from .controller import Controller
 
 _UNSEEDED = ("random", "numpy.random")
 
 
-def _own_function(value: Any, caller: FunctionType) -> FunctionType | None:
+def _user_function(value: Any, caller: FunctionType) -> FunctionType | None:
     """The user's function that `value` is or wraps."""
     if isinstance(value, Controller) and callable(value):
         value = value.behaviour.choose
@@ -63,7 +63,7 @@ def _with_own_genes(function: Any, controller: Any, compile: Callable[[Any], Any
 
     @compile
     def ask(view: View) -> int:
-        return function(with_mind(view, genes[0], view.memory))
+        return function(with_genes_and_memory(view, genes[0], view.memory))
 
     return ask
 
@@ -100,7 +100,7 @@ class CompiledCopy:
         return self._copies[function]
 
     def _compiled(self, value: Any, caller: FunctionType) -> Any:
-        if own := _own_function(value, caller):
+        if own := _user_function(value, caller):
             copy = self._copy(own)
             return (
                 _with_own_genes(copy, value, self._compile)
@@ -109,7 +109,7 @@ class CompiledCopy:
             )
         if type(value) is tuple:
             return tuple(self._compiled(part, caller) for part in value)
-        if is_own_module(value) or (
+        if is_user_module(value) or (
             inspect.ismodule(value) and _in_package_of(caller, value.__name__)
         ):
             return self._module(value, caller)
