@@ -4,25 +4,36 @@ from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 from . import cbr, ga
-from .arena.coevolution import coevolve
 from .arena.failure import ControllerError
 from .arena.games import play, record
 from .arena.replay import Replay
 from .arena.scenario import Scenario
 from .arena.tournament import compare, tournament
-from .arena.tuning import evolve
 from .engine.maze import Maze
 from .engine.messages import MessageKind
 from .engine.moves import BLINKY, INKY, PACMAN, PINKY, SUE, UNKNOWN, Move
 from .engine.rules import Rules
 from .engine.view import View
 from .errors import InputError
-from .players import MessageRules, NetworkGhosts, RuleTable, SearchPacman, StateMachine
+from .evolution.coevolution import coevolve
+from .evolution.contest import opponents, trial
+from .evolution.evolving import evolve
+from .players import (
+    Controller,
+    MessageRules,
+    NetworkGhosts,
+    RuleTable,
+    SearchPacman,
+    StateMachine,
+    find,
+    load_controller,
+)
 from .players.user import ghosts, pacman
+from .seeds import Seeds
 
 if TYPE_CHECKING:
     from .display.player import Player
-    from .studies.runs import Run
+    from .runs.loading import Run
 
 __all__ = [
     "BLINKY",
@@ -31,6 +42,7 @@ __all__ = [
     "PINKY",
     "SUE",
     "UNKNOWN",
+    "Controller",
     "ControllerError",
     "InputError",
     "Maze",
@@ -43,19 +55,24 @@ __all__ = [
     "Rules",
     "Scenario",
     "SearchPacman",
+    "Seeds",
     "StateMachine",
     "View",
     "cbr",
     "coevolve",
     "compare",
     "evolve",
+    "find",
     "ga",
     "ghosts",
+    "load_controller",
     "load_run",
+    "opponents",
     "pacman",
     "play",
     "record",
     "tournament",
+    "trial",
     "watch",
 ]
 
@@ -69,7 +86,7 @@ def watch(*replays: Replay, **settings: Any) -> "Player":
 
 def load_run(folder: str | PathLike[str]) -> "Run":
     """A notebook's finished run, with its `parameters`, `history`, `tables` and `champions`."""
-    from .studies.runs import load_run  # slow to import
+    from .runs.loading import load_run  # slow to import
 
     return load_run(folder)
 

@@ -14,7 +14,7 @@ from typer.core import TyperCommand
 from .errors import InputError
 
 if TYPE_CHECKING:
-    from .studies.jobs import Job
+    from .runs.jobs import Job
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 
@@ -89,8 +89,8 @@ def reproduce(
     ] = None,
 ) -> None:
     """Run notebooks and write their tables, figures and a report. A rerun continues."""
-    from .studies.jobs import plan
-    from .studies.parameter_files import parse_value
+    from .runs.jobs import plan
+    from .runs.parameter_files import parse_value
 
     with _reporting():
         pairs = [pair.split("=", 1) for pair in overrides or []]
@@ -99,7 +99,7 @@ def reproduce(
         values = {name.lower(): parse_value(text, f"-p {name}") for name, text in pairs}
         values |= {"workers": scheduler} if scheduler else {}
         jobs = plan(notebooks or [], parameters or [], values, output, each)
-        from .studies.report import write_report  # slow to import, and a refusal needs none of it
+        from .runs.report import write_report  # slow to import, and a refusal needs none of it
 
         for job in jobs:
             typer.echo(f"{job.folder.name}: running")
@@ -118,7 +118,7 @@ def reproduce(
 
 def _execute(job: "Job") -> None:
     """On another thread, where papermill leaves Ctrl-C and SIGTERM to us."""
-    from .studies.execution import NotebookError, execute, kill_kernels
+    from .runs.execution import NotebookError, execute, kill_kernels
 
     heard: list[int] = []
     stops = (signal.SIGINT, signal.SIGTERM)
@@ -144,7 +144,7 @@ def _execute(job: "Job") -> None:
 @app.command()
 def runs(folder: Annotated[Path | None, typer.Argument(help="Default: outputs/.")] = None) -> None:
     """List the runs in a folder, finished or not."""
-    from .studies.runs import list_runs
+    from .runs.loading import list_runs
 
     with _reporting():
         table = list_runs(folder)
@@ -160,7 +160,7 @@ def runs(folder: Annotated[Path | None, typer.Argument(help="Default: outputs/."
 @app.command()
 def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
     """Copy the notebooks, parameters and docs into a folder. Files already there are kept."""
-    from .studies.starter import copy_to
+    from .runs.starter import copy_to
 
     with _reporting():
         added, kept = copy_to(folder)

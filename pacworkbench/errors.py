@@ -2,7 +2,7 @@
 
 import difflib
 from collections.abc import Iterable, Mapping
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 import numpy as np
 import pydantic
@@ -56,6 +56,27 @@ Number = Annotated[
 Count = Annotated[Integer, pydantic.Field(ge=1)]
 Probability = Annotated[Number, pydantic.Field(ge=0, le=1)]
 Seed = Annotated[Integer, pydantic.Field(ge=0)]
+
+
+def _as_list(value: Any) -> Any:
+    return list(value) if isinstance(value, list | tuple | range | np.ndarray) else [value]
+
+
+def _distinct(values: list[Any]) -> list[Any]:
+    for position, value in enumerate(values):
+        if value in values[:position]:
+            raise ValueError(f"{value!r} is listed twice")
+    return values
+
+
+T = TypeVar("T")
+# One value, or a list of different ones.
+Several = Annotated[
+    list[T],
+    pydantic.Field(min_length=1),
+    pydantic.BeforeValidator(_as_list),
+    pydantic.AfterValidator(_distinct),
+]
 
 
 def _describe(problem: Mapping[str, Any]) -> str:

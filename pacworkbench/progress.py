@@ -4,6 +4,7 @@ import os
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import numpy as np
@@ -18,6 +19,7 @@ _FORMAT = "{desc}: {percentage:3.0f}%|{bar}| {elapsed} gone, {remaining} left"
 class _Scope(threading.local):
     stop: np.ndarray | None = None  # set, as `stop[0]`, when the caller has given up
     report: Callable[[float], None] | None = None  # takes the share of the task that is done
+    checking = False  # the verbs only check their arguments
 
 
 scope = _Scope()
@@ -30,6 +32,27 @@ class Stopped(BaseException):
 def check_stop() -> None:
     if scope.stop is not None and scope.stop[0]:
         raise Stopped
+
+
+class _Checked(BaseException):
+    pass
+
+
+@contextmanager
+def checking() -> Iterator[None]:
+    """Run code only until a verb has checked its arguments and would begin to play."""
+    scope.checking = True
+    try:
+        yield
+    except _Checked:
+        pass
+    finally:
+        scope.checking = False
+
+
+def stop_if_checking() -> None:
+    if scope.checking:
+        raise _Checked
 
 
 def bar(total: int, unit: str, shown: bool = True) -> Any:

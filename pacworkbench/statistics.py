@@ -13,9 +13,9 @@ _LARGE_SAMPLE = 30  # repeats
 _PERMUTATIONS = 19_999
 
 
-def stacked(frames: Mapping[str, pd.DataFrame], column: str) -> pd.DataFrame:
-    """One frame of them all, with each one's name in a first column."""
-    return pd.concat(frames, names=[column]).reset_index(column).reset_index(drop=True)
+def stacked(frames: Mapping[Any, pd.DataFrame], *columns: str) -> pd.DataFrame:
+    """One frame of them all, with each one's key in the first columns."""
+    return pd.concat(frames, names=list(columns)).reset_index(list(columns)).reset_index(drop=True)
 
 
 def margin(error: Any, count: Any, confidence: float = 0.95) -> Any:
@@ -25,13 +25,37 @@ def margin(error: Any, count: Any, confidence: float = 0.95) -> Any:
 
 def mean_intervals(frame: pd.DataFrame, by: Sequence[str], values: Sequence[str]) -> pd.DataFrame:
     """A row a group, with the mean of each value and Student's interval; none for one row."""
-    groups = frame.groupby(list(by), sort=False)
+    groups = frame.groupby(list(by), sort=False, dropna=False)
     columns: dict[str, pd.Series] = {}
     for name in values:
         mean = groups[name].mean()
         half = margin(groups[name].sem(), groups[name].count())
         columns |= {name: mean, f"{name}_low": mean - half, f"{name}_high": mean + half}
     return pd.DataFrame(columns).reset_index()
+
+
+def beside(ours: pd.DataFrame, theirs: pd.DataFrame) -> pd.DataFrame:
+    """Our table with a paper's `X_paper` before each `X`, in rows whose other columns match."""
+    papers = [name for name in theirs if str(name).endswith("_paper")]
+    table = ours.merge(theirs, "left", [name for name in theirs if name not in papers])
+    order = [part for name in ours for part in (f"{name}_paper", name) if part in table]
+    return table[order + [name for name in papers if name not in order]]
+
+
+def verdicts(
+    table: pd.DataFrame, value: str, least: Any = -np.inf, most: Any = np.inf, words: str = "holds"
+) -> np.ndarray:
+    """For each row, whether a claim that `value` lies between `least` and `most` is borne out.
+
+    It holds if the whole interval is inside, and is contradicted if the whole of it is outside.
+    """
+    low, high = table[f"{value}_low"], table[f"{value}_high"]
+    cases = [(low >= least) & (high <= most), (high < least) | (low > most)]
+    return np.select(cases, [words, "contradicted"], "undecided")
+
+
+def geometric_mean(values: Any) -> float:
+    return float(np.exp(np.log(np.maximum(values, 1e-9)).mean()))
 
 
 def paired_p(differences: np.ndarray) -> float:

@@ -1,8 +1,8 @@
 # Parameters of notebooks/thesis_generations.ipynb; docs/experiments.md explains each.
 generations: [10, 20, 30]
-population: 8
-crossover_rate: 0.6
-mutation_rate: 0.05
+population: [8]
+crossover_rate: [0.6]
+mutation_rate: [0.05]
 
 repeats: 30
 seed: 1

@@ -1,8 +1,8 @@
 # Parameters of notebooks/thesis_population.ipynb; docs/experiments.md explains each.
-generations: 10
+generations: [10]
 population: [8, 15, 30]
-crossover_rate: 0.6
-mutation_rate: 0.05
+crossover_rate: [0.6]
+mutation_rate: [0.05]
 
 repeats: 30
 seed: 1

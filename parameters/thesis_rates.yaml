@@ -1,6 +1,6 @@
 # Parameters of notebooks/thesis_rates.ipynb; docs/experiments.md explains each.
-generations: 10
-population: 8
+generations: [10]
+population: [8]
 crossover_rate: [0.6, 0.75, 0.9]
 mutation_rate: [0.1, 0.05, 0.01]
 

@@ -6,13 +6,15 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import ExitStack
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
+from ..compiler.references import is_user_module
 from ..errors import InputError
-from ..fingerprint import PACKAGE, Description
 from ..progress import Stopped, scope
+from ..storage.keys import PACKAGE
 
 _PACKING = threading.Lock()  # cloudpickle has one register for all threads
 _CONNECTING = threading.Lock()
@@ -98,11 +100,18 @@ class ClusterPool:
             self._executor.shutdown(wait=False)
 
 
+@lru_cache(1)
+def _user_module_names(imported: int) -> list[str]:
+    """They are looked for again once the number of imported modules has changed."""
+    modules = list(sys.modules.items())
+    return [name for name, module in modules if is_user_module(module) and module.__name__ == name]
+
+
 def packed(value: Any) -> bytes:
     """With the user's own code in it, so that workers need neither the notebook nor its modules."""
     import cloudpickle
 
-    modules = [sys.modules[name] for name in Description(value).modules if name in sys.modules]
+    modules = [sys.modules[n] for n in _user_module_names(len(sys.modules)) if n in sys.modules]
     with _PACKING, ExitStack() as registered:
         for module in modules:
             cloudpickle.register_pickle_by_value(module)
@@ -115,7 +124,9 @@ def _on_a_worker(package: str, work: bytes, task: bytes) -> Any:
     import distributed
 
     if package != PACKAGE:
-        raise InputError("workers: one has another pacworkbench, NumPy or cma; install the same")
+        raise InputError(
+            "workers: one has another pacworkbench, NumPy, Numba or cma; install the same"
+        )
     stop, done = np.zeros(1, bool), threading.Event()
     state = distributed.get_worker().state.tasks[distributed.get_worker().get_current_task()]
 

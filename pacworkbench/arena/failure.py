@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 
 from ..compiler.references import is_library
 from ..engine.moves import CHARACTERS, PACMAN
-from ..engine.rules import Rules
 from ..engine.simulator import Workspace
 from ..engine.state import PLAYING
 from ..errors import InputError
@@ -16,6 +15,7 @@ from ..players.user import UserController
 from ..progress import Stopped
 
 if TYPE_CHECKING:
+    from .pairing import Pairing
     from .replay import Replay
 
 
@@ -25,25 +25,26 @@ class ControllerError(RuntimeError):
     controller: str
     seed: int
     tick: int
-    players: Sequence[Controller]  # as they played, with the genes of that game
-    rules: Rules
+    _earlier: "Pairing | None"  # its players with the genes of that game, stopping a tick before
 
     def replay(self) -> "Replay":
         """The game up to the tick before."""
-        from .games import record
-
-        if self.tick == 1 or len(self.players) < 2:
+        if self._earlier is None:
             raise InputError("there is no earlier tick of this game to show")
-        rules = self.rules.model_copy(update={"tick_limit": self.tick - 1})
-        return record(self.players[0], self.players[1], self.seed, rules=rules)
+        return self._earlier.record(self.seed)
 
 
 def blame(
-    error: BaseException, workspace: Workspace, simulator: int, players: Sequence[Controller]
+    error: BaseException,
+    workspace: Workspace,
+    simulator: int,
+    players: Sequence[Controller],
+    pairing: "Pairing | None" = None,
 ) -> BaseException:
     """The error to raise for whoever was last asked in a simulator.
 
-    Compiled code has no traceback, so the game is played again uncompiled, to find the line.
+    Compiled code has no traceback, so given a `pairing` to play it with, the game is played again
+    uncompiled to find the line.
     """
     state = workspace.simulators[simulator]
     game = state["match"]["game"]
@@ -58,11 +59,9 @@ def blame(
         return error
     if isinstance(error, Unrepeatable) or not isinstance(error, Exception):
         return error
-    if len(players) == 2 and isinstance(culprit, UserController) and culprit.behaviour.compiled:
-        retried = [
-            culprit.uncompiled(quiet=True) if player is culprit else player for player in players
-        ]
-        error = _uncompiled_error(retried, workspace.rules, seed, tick) or error
+    if pairing and isinstance(culprit, UserController) and culprit.behaviour.compiled:
+        retried = [culprit.uncompiled(quiet=True) if p is culprit else p for p in players]
+        error = _error_of(pairing.until(tick, retried), seed, tick) or error
     frames = traceback.extract_tb(error.__traceback__)
     file = _file_of(culprit)
     own = [frame for frame in frames if frame.filename == file or not is_library(frame.filename)]
@@ -73,8 +72,8 @@ def blame(
         f"{line.removesuffix(', ``')}: {type(error).__name__}: {error}"
     )
     failure.controller, failure.seed, failure.tick = culprit.name, seed, tick
-    failure.players, failure.rules, failure.__cause__ = players, workspace.rules, error
-    failure.__suppress_context__ = True
+    failure._earlier = pairing.until(tick - 1, players) if pairing and tick > 1 else None
+    failure.__cause__, failure.__suppress_context__ = error, True
     return failure
 
 
@@ -83,11 +82,9 @@ def _file_of(controller: Controller) -> str:
     return code.co_filename if code else ""
 
 
-def _uncompiled_error(players: list[Any], rules: Rules, seed: int, tick: int) -> Exception | None:
-    from .games import play
-
+def _error_of(pairing: "Pairing", seed: int, tick: int) -> Exception | None:
     try:
-        play(*players, seeds=[seed], rules=rules.model_copy(update={"tick_limit": tick}))
+        pairing.play([seed], 1)
     except Unrepeatable:
         pass
     except ControllerError as failure:

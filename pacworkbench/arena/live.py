@@ -22,7 +22,7 @@ class LiveGame:
 
     def __init__(self, ghosts: ControllerLike, rules: RulesLike, seed: int, name: str) -> None:
         self._moves = np.zeros(GAME_TICKS, "u1")
-        player = Controller(name, Behaviour("pacman", scripted), data=self._moves)
+        player = Controller(name, Behaviour("pacman", scripted)).replaced(data=self._moves)
         self._pairing = Pairing(player, ghosts, rules)
         self.seed, self.ticks, self.over = seed, 0, False
 

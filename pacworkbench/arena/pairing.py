@@ -1,30 +1,26 @@
-"""Two controllers under some rules, ready to play many games on many threads."""
+"""Two controllers under some rules, ready to play or to record."""
 
-import math
-import threading
-import time
-from collections.abc import Mapping
+import sys
+from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from .. import progress as meters
-from ..compiler.records import span_of
-from ..engine.rules import Rules, RulesLike
-from ..engine.simulator import Workspace
+from ..compiler.records import copied
+from ..engine.messages import DELAYS
+from ..engine.moves import GHOSTS, PACMAN
+from ..engine.rules import GAME_TICKS, Rules, RulesLike
+from ..engine.state import NO_REASON
 from ..errors import InputError
-from ..players import ControllerLike, Side, find
-from ..players.lineup import Lineup
-from ..progress import check_stop
-from . import gpu
-from .failure import blame
-from .kernel import Tape, compiled_kernel
-from .parallel import GPU, finished, on_cluster, planned_threads, thread_count
-
-_LARGEST_CHUNK, _LARGEST_REMOTE_CHUNK, _UNCOMPILED_CHUNK = 1_000, 20_000, 20  # games
-_SHORT_CALL = 3.0  # seconds
-_SECONDS: dict[tuple[Any, ...], float] = {}  # that each kind of call last took on a cluster
-_SAMPLE = 4  # games of a user's controller that are checked
+from ..players import Controller, ControllerLike, Side, find
+from ..storage.keys import key_of
+from ..storage.store import Store
+from .batch import Batch
+from .kernel import RESULT, Tape
+from .replay import Replay
+from .replay_notes import Setup
 
 
 class Pairing:
@@ -36,123 +32,86 @@ class Pairing:
         self.pacman.check(self.rules)
         self.ghosts.check(self.rules)
 
-    def run(
+    def until(self, tick: int, players: Sequence[Controller]) -> "Pairing":
+        """Other players under these rules, in games that stop after a tick."""
+        return Pairing(players[0], players[1], self.rules.model_copy(update={"tick_limit": tick}))
+
+    def play(
         self,
-        results: np.ndarray,
+        seeds: ArrayLike,
         workers: Any,
         *,
         genes: Mapping[Side, np.ndarray] | None = None,
-        tape: Tape | None = None,
+        store: Store | None = None,
         progress: bool = False,
-    ) -> None:
-        """Fill in `results`. A side's rows in `genes` stand in for its controller's own genes."""
-        table, remote = _Table(self, genes or {}, tape), on_cluster(workers)
-        if workers == GPU:
-            table.play_on_gpu(results)
-            return
-        if not remote:
-            table.set_up()  # once, and on this thread, which may be the one that hears Ctrl-C
-        if not remote and not all(player.behaviour.compiled for player in table.players):
-            # On this thread, for the debugger and Ctrl-C; more could not run at once anyway.
-            with meters.bar(len(results), "game", progress) as bar:
-                for chunk in np.array_split(results, len(results) // _UNCOMPILED_CHUNK + 1):
-                    bar.update(len(table.play(chunk)))
-        elif not remote and (len(results) == 1 or (workers == 1 and meters.scope.stop is not None)):
-            table.play(results)
-        elif remote:
-            table.play_on_cluster(results, workers, progress)
-        else:
-            chunks = _chunks(results, thread_count(workers), _LARGEST_CHUNK)
-            list(finished(table.play, chunks, workers, list(map(len, chunks)), "game", progress))
-        if not results["ticks"].all():
-            raise RuntimeError("some games were not played, which is a fault in pacworkbench")
+    ) -> np.ndarray:
+        """The results of a game for each seed.
 
-
-class _Table:
-    """Plays chunks of a pairing's games, wherever it is sent."""
-
-    def __init__(
-        self, pairing: Pairing, genes: Mapping[Side, np.ndarray], tape: Tape | None
-    ) -> None:
-        self.players, self.rules, self.tape = (pairing.pacman, pairing.ghosts), pairing.rules, tape
-        self.given = [np.atleast_2d(genes.get(p.behaviour.side, p.genes)) for p in self.players]
-        self._ready: Any = None
-        self._workspaces: dict[int, Workspace] = {}
-
-    def set_up(self) -> Any:
-        if self._ready is None:
-            scale, rows = self.rules.scale, [np.array(g, np.float64, order="C") for g in self.given]
-            lineup = Lineup(self.rules, *self.players)
-            self._ready = compiled_kernel(scale), lineup, rows, self.tape or Tape.of(0, scale)
-        return self._ready
-
-    def _workspace(self) -> Workspace:
-        """This thread's own."""
-        if (thread := threading.get_ident()) not in self._workspaces:
-            _, lineup, rows, tape = self.set_up()
-            self._workspaces[thread] = workspace = lineup.workspace()
-            workspace.simulators["beliefs"] = span_of(tape.beliefs)
-            for player, genes in zip(self.players, rows, strict=True):
-                workspace.binding(player.behaviour.side)["gene_rows"] = span_of(genes)[0]
-        return self._workspaces[thread]
-
-    def play(self, chunk: np.ndarray) -> np.ndarray:
-        kernel, _, rows, tape = self.set_up()
-        workspace, stop = self._workspace(), meters.scope.stop
-        try:
-            flag = np.zeros(1, bool) if stop is None else stop
-            with workspace.playing:
-                kernel(workspace.simulators, chunk, tape.frames, tape.deliveries, flag)
-        except BaseException as error:
-            failed = chunk[np.argmin(chunk["ticks"] > 0)]
-            numbers = (failed["pacman_row"], failed["ghosts_row"])
-            playing = [
-                player.with_genome(each[number], player.name)
-                for player, each, number in zip(self.players, rows, numbers, strict=True)
-            ]
-            raise blame(error, workspace, 0, playing)  # noqa: B904 (it sets its own cause)
-        check_stop()
-        for player, before, after in zip(self.players, self.given, rows, strict=True):
-            if player.behaviour.by_user and not np.array_equal(before, after):
-                raise InputError(f"{player.name} changes its genes; keep such values in memory")
-        return chunk
-
-    def play_on_cluster(self, results: np.ndarray, workers: Any, progress: bool) -> None:
-        """Chunks are small, so that workers that join late find some left.
-
-        That would slow an evolution's many short calls, so one that proved short is cut coarsely.
+        With `genes`, that side plays each row of them on an equal share of the seeds, in order.
         """
-        call, started = (*(player.name for player in self.players), len(results)), time.monotonic()
-        largest = _LARGEST_REMOTE_CHUNK
-        if _SECONDS.get(call, math.inf) > _SHORT_CALL:
-            largest = min(len(results) // (8 * planned_threads(workers)) + 1, largest)
-        chunks = _chunks(results, thread_count(workers), largest)
-        sizes = list(map(len, chunks))
-        for number, played in finished(self.play, chunks, workers, sizes, "game", progress):
-            chunks[number][:] = played
-        _SECONDS[call] = time.monotonic() - started
+        results, genes = _results_for(seeds, "seeds"), genes or {}
+        key = self.key(genes, results["seed"]) if store else None
+        if store and (kept := store.recall(key)):
+            return kept["results"]
+        for side, rows in genes.items():
+            results[f"{side}_row"] = np.arange(len(rows)).repeat(len(results) // len(rows))
+        Batch(self, genes).run(results, workers, progress)
+        if store:
+            store.keep(key, {"results": results})
+        return results
 
-    def play_on_gpu(self, results: np.ndarray) -> None:
-        """A GPU checks no index and reports no exception, so the CPU plays some games again."""
-        gpu.play(self.players, self.rules, [np.array(g, float) for g in self.given], results)
-        own = any(player.behaviour.by_user for player in self.players)
-        doubted = np.flatnonzero(
-            (results["ticks"] == 0) | (own & (np.arange(len(results)) < _SAMPLE))
-        )[: 2 * _SAMPLE]
-        again = results[doubted]
-        again["ticks"] = 0
-        if len(again) and (self.play(again) != results[doubted]).any():
-            raise InputError(
-                'device: the GPU played a game otherwise than the CPU; use device="cpu"'
-            )
-        check_stop()
+    def key(self, *others: Any) -> str | None:
+        """The key of work that these players and `others` decide, if it can have one."""
+        key = key_of(self.pacman, self.ghosts, self.rules, *others)
+        for player in () if key else (self.pacman, self.ghosts):
+            if not key_of(player):
+                _say_once(f"{player.name} may read anything, so its games are not stored")
+        return key
+
+    def record(self, seed: Any, explain: bool = True) -> Replay:
+        results, tape = _results_for([seed], "seed"), Tape.of(GAME_TICKS, self.rules.scale)
+        Batch(self, {}, tape).run(results, 1)
+        frames, pacman, ghosts = tape.frames[: results["ticks"][0]], self.pacman, self.ghosts
+        states, reasons = copied(frames["game"]), frames["reasons"].copy()
+        setup = Setup(pacman=pacman.name, ghosts=ghosts.name, seed=seed, rules=self.rules)
+        messages = _messages(tape.deliveries[: frames["deliveries"][-1]])
+        beliefs = tape.beliefs[: frames["beliefs"][-1]].view("u2").reshape(-1, 3).astype("i4")
+        replay = Replay(states, setup, reasons, messages=messages, beliefs=beliefs)
+        if explain:
+            replay.explanations = {
+                "pacman": _explained(pacman, reasons[:, PACMAN]),
+                "ghosts": _explained(ghosts, reasons[:, :GHOSTS]),
+            }
+            replay.comparisons = pacman.comparisons(states, reasons[:, PACMAN], self.rules)
+        return replay
 
 
-def _chunks(results: np.ndarray, threads: int, largest: int) -> list[np.ndarray]:
-    """Slices that shrink towards the end, so that the threads finish together."""
-    chunks, least = [], min(max(len(results) // (16 * threads), 1), largest)
-    while len(results):
-        size = min(max(len(results) // (2 * threads), least), largest)
-        chunks.append(results[:size])
-        results = results[size:]
-    return chunks
+@cache
+def _say_once(message: str) -> None:
+    sys.stderr.write(f"pacworkbench: {message}\n")
+
+
+def _explained(controller: Controller, reasons: np.ndarray) -> dict[int, str]:
+    return controller.explain_all(np.unique(reasons[reasons != NO_REASON]).tolist())
+
+
+def _messages(deliveries: np.ndarray) -> np.ndarray:
+    message, read = deliveries["message"], deliveries["clock"]
+    sent = read - 1 - np.take(DELAYS, message["kind"])
+    fields = [message["sender"], deliveries["recipient"], message["kind"]]
+    return np.column_stack([sent, read, *fields, message["value"], message["stamp"]])
+
+
+def _results_for(seeds: ArrayLike, parameter: str) -> np.ndarray:
+    seeds = np.atleast_1d(seeds)
+    whole = seeds.dtype.kind == "i" or (seeds.dtype.kind == "u" and (seeds < 2**63).all())
+    if seeds.ndim > 1 or (seeds.size and not whole):
+        # A float has lost the low bits of a 63-bit seed, and would play some other game.
+        raise InputError(
+            f"{parameter}: expected whole numbers from -2**63 to 2**63 - 1, one for each game, "
+            f"not {np.array2string(seeds.ravel()[:3], separator=', ')[1:-1]} "
+            f"({seeds.dtype}, shape {seeds.shape})"
+        )
+    results = np.zeros(len(seeds), RESULT)
+    results["seed"] = seeds
+    return results

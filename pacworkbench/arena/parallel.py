@@ -1,5 +1,7 @@
 """Running tasks on this machine's threads, or on a Dask cluster."""
 
+import itertools
+import math
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -20,6 +22,7 @@ R = TypeVar("R")
 MAX_THREADS = 4096
 GPU = "cuda"  # in place of workers
 _SMALLEST_CLUSTER = 8  # threads
+_MOST_DRIVERS = 32  # threads that only breed and wait for games
 _AHEAD = 4  # tasks handed out for each thread
 
 
@@ -137,6 +140,44 @@ def finished(
         for future in running:
             future.cancel()
         pool.close()
+
+
+def spread(
+    work: Callable[[list[T], Any], Sequence[R]],
+    jobs: Sequence[T],
+    workers: Any,
+    unit: str,
+    *,
+    shown: bool = True,
+    together: int = 1,
+    alike: Callable[[T], Any] = lambda job: None,
+) -> Iterator[tuple[int, R]]:
+    """Each long job's number and result, from `work(some jobs, the workers for their games)`.
+
+    Up to `together` jobs in a row that are `alike` go to one call.
+    """
+    if not jobs:
+        return
+    size = min(together, math.ceil(len(jobs) / planned_threads(workers)))
+    tasks = []
+    for _, group in itertools.groupby(range(len(jobs)), lambda number: alike(jobs[number])):
+        numbers = list(group)
+        tasks += [numbers[start : start + size] for start in range(0, len(numbers), size)]
+    if len(tasks) == 1:
+        yield from enumerate(work(list(jobs), workers))
+        return
+    # A few tasks are driven from here, and share out their games. Many take a thread each.
+    threads = thread_count(workers)
+    few = workers == GPU or len(tasks) < (threads if on_cluster(workers) else 4 * threads)
+    drivers = min(len(tasks), threads, _MOST_DRIVERS) if few else workers
+    task = partial(_with_workers, work, workers if few else 1)
+    batches = [[jobs[number] for number in numbers] for numbers in tasks]
+    for done, results in finished(task, batches, drivers, list(map(len, tasks)), unit, shown):
+        yield from zip(tasks[done], results, strict=True)
+
+
+def _with_workers(work: Callable[[Any, Any], R], workers: Any, jobs: Any) -> R:
+    return work(jobs, workers)
 
 
 def _where_stopped(futures: Iterable[Future[Any]]) -> tuple[str, ...]:

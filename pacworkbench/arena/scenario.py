@@ -21,6 +21,7 @@ from ..players.python_view import view_class
 from ..players.user import UserController
 from .failure import blame
 from .games import record
+from .pairing import Pairing
 from .replay import Replay
 
 if TYPE_CHECKING:
@@ -106,8 +107,8 @@ class Scenario:
                 set_up(workspace.simulators, seed, binding)
         except BaseException as error:
             rival = find("ghosts" if player.behaviour.side == "pacman" else "pacman", "random")
-            players = [player, rival] if player.behaviour.side == "pacman" else [rival, player]
-            raise blame(error, workspace, 0, players)  # noqa: B904 (it sets its own cause)
+            players = (player, rival) if player.side == "pacman" else (rival, player)
+            raise blame(error, workspace, 0, players, Pairing(*players, self.rules))  # noqa: B904 (it sets its own cause)
         return workspace
 
     def record(

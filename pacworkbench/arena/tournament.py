@@ -10,11 +10,12 @@ import pandas as pd
 from ..engine.rules import Rules, RulesLike
 from ..engine.state import CAUGHT, ENDINGS
 from ..errors import InputError, each, unknown
-from ..players import Controller, ControllerLike, Side
-from ..players.controller import OTHER_SIDE, by_name, may_play
-from ..progress import track
+from ..players import OTHER_SIDE, Controller, ControllerLike, Side, by_name, side_of
+from ..progress import stop_if_checking, track
+from ..seeds import draw_seeds
 from ..statistics import margin, mean_intervals, paired_p
-from .games import MAX_GAMES, Request, draw_seeds, play
+from ..storage.store import StoreLike, store_of
+from .games import MAX_GAMES, Request, games_table
 from .pairing import Pairing
 from .parallel import Workers, placed
 
@@ -169,6 +170,7 @@ def tournament(
     workers: Workers = None,
     device: str = "cpu",
     progress: bool = True,
+    checkpoints: StoreLike = None,
 ) -> Tournament:
     """Play every Pac-Man against every ghost team, `games` times each and on the same seeds."""
     workers = placed(workers, device)
@@ -178,16 +180,18 @@ def tournament(
         "ghosts": by_name("ghosts", ghosts),
     }
     pairings = {
-        (her, theirs): Pairing(player, team, rules)
-        for her, player in players["pacman"].items()
-        for theirs, team in players["ghosts"].items()
+        (pacman_name, team_name): Pairing(player, team, rules)
+        for pacman_name, player in players["pacman"].items()
+        for team_name, team in players["ghosts"].items()
     }
     if len(pairings) * request.games > MAX_GAMES:
         raise InputError(f"games: {len(pairings)} pairings would play over {MAX_GAMES:,} in all")
+    stop_if_checking()
     seeds = draw_seeds(np.random.default_rng(request.seed), request.games)
+    store = store_of(checkpoints)
     frames = {
-        names: play(p.pacman, p.ghosts, seeds=seeds, rules=p.rules, workers=workers, progress=False)
-        for names, p in track(list(pairings.items()), "pairing", progress)
+        names: games_table(pairing.play(seeds, request.workers, store=store))
+        for names, pairing in track(list(pairings.items()), "pairing", progress)
     }
     played = pd.concat(frames, names=["pacman", "ghosts"]).reset_index(["pacman", "ghosts"])
     return Tournament(played.reset_index(drop=True), Rules.of(rules), players)
@@ -207,18 +211,9 @@ def compare(
     `side` is needed only if they and their opponents could play on either.
     """
     pair, opponents = [first, second], list(each(against))
-    side = side or _side_of(pair, opponents)
+    if not (side := side or side_of(pair, opponents)):
+        raise InputError('these could play on either side; give side="pacman" or side="ghosts"')
     if side not in OTHER_SIDE:
         raise unknown("side", side, OTHER_SIDE)
     sides = (pair, opponents) if side == "pacman" else (opponents, pair)
     return tournament(sides[0], sides[1], games, **options)._compare(side, *by_name(side, pair))
-
-
-def _side_of(pair: list[Any], opponents: list[Any]) -> Side:
-    fits = {
-        side: sum(may_play(side, c) for c in pair) + sum(may_play(other, c) for c in opponents)
-        for side, other in OTHER_SIDE.items()
-    }
-    if min(fits.values()) == len(pair) + len(opponents):
-        raise InputError('these could play on either side; give side="pacman" or side="ghosts"')
-    return max(fits, key=fits.__getitem__)

@@ -1,7 +1,7 @@
 """Case-based reasoning for Pac-Man, after Lamontagne, Rugamba and Mineau."""
 
 from .attributes import ATTRIBUTES, PAPER_ATTRIBUTES
-from .episodes import acquire
+from .episodes import acquire, observe
 from .files import load, save
 from .player import CasePlayer
 from .revision import forget, retain, revise
@@ -15,6 +15,7 @@ __all__ = [
     "acquire",
     "forget",
     "load",
+    "observe",
     "retain",
     "revise",
     "save",

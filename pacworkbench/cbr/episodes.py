@@ -8,6 +8,7 @@ import numba
 import numpy as np
 import pandas as pd
 
+from ..arena.games import record
 from ..compiler.jit import entry_point
 from ..compiler.records import copied, copy_record, layout, numba_type, spanned
 from ..engine.maze import Maze
@@ -18,6 +19,7 @@ from ..engine.state import NO_REASON, REAL, Game
 from ..engine.tables import is_cell
 from ..engine.view import view_of
 from ..errors import InputError, each
+from ..players import ControllerLike
 from .attributes import ATTRIBUTES, COUNT, describe
 
 if TYPE_CHECKING:
@@ -159,3 +161,14 @@ def acquire(replays: Iterable["Replay"], *, rules: RulesLike | None = None) -> p
         "reason": np.concatenate(reasons).astype("i4"),
     }
     return pd.DataFrame(columns)
+
+
+def observe(
+    teacher: ControllerLike,
+    ghosts: ControllerLike,
+    seeds: Iterable[int],
+    *,
+    rules: RulesLike = "cig2017",
+) -> pd.DataFrame:
+    """Record a game for each seed, and acquire their cases."""
+    return acquire(record(teacher, ghosts, seed, rules=rules, explain=False) for seed in seeds)

@@ -1,10 +1,12 @@
 """Reuse: a Pac-Man who plays from a case base."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any
+from pathlib import Path
+from typing import Annotated, Any, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from pydantic import Field
 
 from ..compiler.jit import compiled
@@ -14,11 +16,12 @@ from ..engine.rules import Rules
 from ..engine.tables import is_cell, next_cell
 from ..engine.view import View
 from ..errors import Count, InputError, Number, Settings, unknown
+from ..ga.spaces import Reals
 from ..players.controller import Behaviour, Controller
 from . import retrieval
 from .attributes import ABSENT, ATTRIBUTES, PAPER_ATTRIBUTES, describe
 from .episodes import scan
-from .files import checked
+from .files import checked, load, save
 from .retrieval import (
     BEST_CASES,
     CAPS,
@@ -33,6 +36,7 @@ from .retrieval import (
 
 NEXT, END, LEVEL = range(3)  # her memory: the moves still to play, and the level they are for
 NO_CASE = 2**31 - 1  # any other reason is a case's row
+_WEIGHT_RANGE = 256.0  # the greatest weight of a genome, as a multiple of the least
 
 Neighbours = Annotated[Count, Field(le=MAX_K)]
 
@@ -90,6 +94,19 @@ class _Options(Settings):
     graded: bool
 
 
+def _vector(weights: Mapping[str, float]) -> np.ndarray:
+    return np.array([weights.get(attribute, 0) for attribute in ATTRIBUTES], float)
+
+
+def _measure(options: _Options) -> np.ndarray:
+    for attribute in options.weights:
+        if attribute not in ATTRIBUTES:
+            raise unknown("attribute", attribute, ATTRIBUTES)
+    if not any(options.weights.values()):
+        raise InputError("weights: at least one should be above 0")
+    return retrieval.measure(_vector(options.weights), options.k, options.graded)
+
+
 class CasePlayer(Controller):
     """On each cell she retrieves a case that starts there, and plays its moves out blind.
 
@@ -99,9 +116,7 @@ class CasePlayer(Controller):
     """
 
     BEHAVIOUR = Behaviour("pacman", case_player, notepad=True)
-    cases: pd.DataFrame
-    options: _Options
-    weights: dict[str, float]
+    OPTIONS = _Options
 
     def __init__(
         self,
@@ -113,18 +128,62 @@ class CasePlayer(Controller):
         name: str = "case_player",
     ) -> None:
         given: Any = dict.fromkeys(PAPER_ATTRIBUTES, 1.0) if weights is None else weights
-        options = _Options(weights=given, k=k, graded=graded)
-        for attribute in options.weights.keys() - set(ATTRIBUTES):
-            raise unknown("attribute", attribute, ATTRIBUTES)
-        vector = np.array([options.weights.get(attribute, 0) for attribute in ATTRIBUTES])
-        if not vector.any():
-            raise InputError("weights: at least one should be above 0")
-        cases = checked(cases, "cases")
-        genes = retrieval.measure(vector, options.k, options.graded)
-        super().__init__(name, self.BEHAVIOUR, genes, retrieval.pack(cases))
-        object.__setattr__(self, "cases", cases)
-        object.__setattr__(self, "options", options)
-        object.__setattr__(self, "weights", options.weights)
+        super().__init__(name, self.BEHAVIOUR, weights=given, k=k, graded=graded)
+        self.cases = checked(cases, "cases")
+        self.genes, self.data = _measure(self.options), retrieval.pack(self.cases)
+
+    @property
+    def weights(self) -> dict[str, float]:
+        return self.options.weights
+
+    @property
+    def space(self) -> Reals:
+        """A gene for each attribute, of which only those among `weights` count.
+
+        The scale is logarithmic, so that one attribute can outweigh all the others together.
+        """
+        return Reals(len(ATTRIBUTES))
+
+    @property
+    def genome(self) -> np.ndarray:
+        weights = _vector(self.weights)
+        return 1 + np.log((weights / weights.max()).clip(1 / _WEIGHT_RANGE)) / np.log(_WEIGHT_RANGE)
+
+    def genes_from(self, genomes: np.ndarray) -> np.ndarray:
+        weights = _WEIGHT_RANGE ** (genomes - 1) * (_vector(self.weights) > 0)
+        return np.array(
+            [retrieval.measure(w, self.options.k, self.options.graded) for w in weights]
+        )
+
+    def with_genome(self, genome: ArrayLike, name: str | None = None) -> Self:
+        weights = _WEIGHT_RANGE ** (np.asarray(genome, float) - 1)
+        counted = zip(ATTRIBUTES, weights.tolist(), strict=True)
+        return self.with_options(name, weights={a: w for a, w in counted if self.weights.get(a)})
+
+    @property
+    def gene_values(self) -> dict[str, float]:
+        return self.weights
+
+    def with_genes(self, name: str | None = None, /, **values: Any) -> Self:
+        """A copy with some attributes' weights set."""
+        return self.with_options(name, weights=self.weights | values)
+
+    def with_cases(self, cases: pd.DataFrame, name: str | None = None) -> Self:
+        """The same retrieval from other cases."""
+        return type(self)(cases, name=name or self.name, **dict(self.options))
+
+    def remade(self, name: str, options: dict[str, Any]) -> Self:
+        checked = _Options(**options)
+        return self.replaced(name=name, options=checked, genes=_measure(checked))
+
+    def content(self, path: Path) -> dict[str, Any]:
+        """Its cases go beside the file, as Parquet."""
+        save(self.cases, path.with_suffix(".parquet"))
+        return {"options": dict(self.options)}
+
+    @classmethod
+    def from_content(cls, content: dict[str, Any], path: Path) -> Controller:
+        return cls(load(path.with_suffix(".parquet")), **content["options"])
 
     def check(self, rules: Rules) -> None:
         mazes, first = self.cases["maze"].unique(), rules.maze_set[rules.maze_numbers[0]]

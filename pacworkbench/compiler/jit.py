@@ -92,7 +92,7 @@ def digest(data: bytes) -> str:
 def _source_digest() -> str:
     """A digest of the source that compiled code may depend on."""
     package = Path(__file__).parents[1]
-    never_compiled = {"display", "explore", "ga", "studies"}
+    never_compiled = {"display", "evolution", "explore", "ga", "published", "runs", "storage"}
     files = [f for f in package.glob("*/*.py") if f.parent.name not in never_compiled]
     return digest(b"".join(file.read_bytes() for file in sorted(files)))
 

@@ -4,12 +4,15 @@ import dis
 import importlib.util
 import os
 import re
+import sys
 import sysconfig
 from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
+
+import numpy as np
 
 _LIBRARIES = (
     f"{sysconfig.get_path('stdlib')}{os.sep}",
@@ -87,3 +90,14 @@ def members(module: ModuleType, caller: FunctionType) -> dict[str, Any]:
 def undecorated(value: Any) -> Any:
     """The function under a Numba decorator; anything else as it is."""
     return value.py_func if hasattr(type(value), "inspect_llvm") else value
+
+
+def library_name(value: Any) -> tuple[str, ...] | None:
+    """Where a library keeps a function or class, with its version; None for any other value."""
+    if isinstance(value, np.ufunc):
+        return "numpy", value.__name__
+    home, name = getattr(value, "__module__", None), getattr(value, "__name__", "")
+    module = sys.modules.get(home) if callable(value) and isinstance(home, str) else None
+    if module is None or is_user_module(module) or getattr(module, name, None) is not value:
+        return None
+    return module.__name__, name, str(getattr(sys.modules[package_of(home)], "__version__", ""))

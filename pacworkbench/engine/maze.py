@@ -100,7 +100,7 @@ class Maze:
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Maze) and self.digest == other.digest
 
-    def __fingerprint__(self) -> str:
+    def __key__(self) -> str:
         return self.digest
 
     def __hash__(self) -> int:

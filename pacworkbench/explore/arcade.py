@@ -9,7 +9,6 @@ import anywidget
 import numpy as np
 import traitlets
 
-from ..arena.games import draw_seeds
 from ..arena.live import LiveGame
 from ..arena.replay import Replay
 from ..display import payload
@@ -18,7 +17,8 @@ from ..engine.moves import Move
 from ..engine.rules import RulesLike
 from ..errors import Seed, Settings
 from ..players import Controller
-from ..studies.folders import project_root
+from ..runs.folders import project_root
+from ..seeds import draw_seeds
 
 
 class _Choices(Settings):

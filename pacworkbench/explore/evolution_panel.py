@@ -7,12 +7,16 @@ from typing import Any
 
 import ipywidgets as widgets
 
+from .. import ga
 from ..display.player import Player
 from ..display.tables import Table, label
 from ..engine.rules import PRESETS
-from ..errors import InputError
-from ..players import REGISTRY
-from ..studies.single_run import RunResults, SingleRun
+from ..errors import InputError, unknown
+from ..evolution.evolving import evolve
+from ..evolution.results import Evolved
+from ..players import REGISTRY, RuleTable
+from ..progress import checking
+from ..seeds import Seeds
 from .live_curve import live_curve
 
 _REDRAW_EVERY = 0.1  # seconds
@@ -23,10 +27,39 @@ _CHOICES = {
     "crossover": ["uniform", "one_point", "two_point"],
     "mutation": ["uniform", "in_order", "one_gene"],
 }
-_ORDER = (
-    *("pacman", "rules", "generations", "population", "games_per_individual", "selection"),
-    *("crossover", "crossover_rate", "mutation", "mutation_rate", "elites", "seed"),
-)
+# They learn within seconds.
+_DEFAULTS: dict[str, Any] = {
+    "pacman": "po_pacman",
+    "rules": "cig2017",
+    "generations": 25,
+    "population": 100,
+    "games_per_individual": 20,
+    "selection": "tournament",
+    "crossover": "uniform",
+    "crossover_rate": 0.9,
+    "mutation": "uniform",
+    "mutation_rate": 0.005,
+    "elites": 0,
+    "seed": 1,
+}
+
+
+def _evolved(settings: dict[str, Any], stop: ga.evolution.Condition | None = None) -> Evolved:
+    operators = {name: settings[name] for name in settings if name in ga.Algorithm.model_fields}
+    return evolve(
+        RuleTable.random(0),
+        settings["pacman"],
+        optimiser=ga.Algorithm(goal="min", children=1, **operators),
+        generations=settings["generations"],
+        games=settings["games_per_individual"],
+        start="random",
+        champion="last",
+        fresh_games=1_000,
+        stop=stop,
+        seed=Seeds(settings["seed"]),
+        rules=settings["rules"],
+        progress=False,
+    )
 
 
 def _control(name: str, value: Any) -> Any:
@@ -50,12 +83,16 @@ class EvolutionPanel(widgets.VBox):
     _latest_stop = threading.Event()
 
     def __init__(self, **settings: Any) -> None:
-        values = dict(SingleRun(**settings)) | {"rules": settings.get("rules", "cig2017")}
         for name, value in settings.items():
-            if name not in _ORDER or value not in _CHOICES.get(name, [value]):
-                raise InputError(f"{name}: the panel cannot show {value!r}; use SingleRun for that")
-        self.controls = {name: _control(name, values[name]) for name in _ORDER}
-        self.results: RunResults | None = None
+            if name not in _DEFAULTS:
+                raise unknown("parameter", name, _DEFAULTS)
+            if value not in _CHOICES.get(name, [value]):
+                raise InputError(f"{name}: the panel cannot show {value!r}; use pw.evolve for that")
+        self._settings = values = _DEFAULTS | settings  # of the latest run
+        with checking():
+            _evolved(values)
+        self.controls = {name: _control(name, value) for name, value in values.items()}
+        self.results: Evolved | None = None
         self.player: Player | None = None
         self._thread = threading.Thread()
         self._latest_stop.set()
@@ -91,42 +128,47 @@ class EvolutionPanel(widgets.VBox):
         """Begin a run with the controls' values. The notebook stays free meanwhile."""
         if self._thread.is_alive():
             return
+        settings = {name: control.value for name, control in self.controls.items()}
         try:
-            study = SingleRun(**{name: control.value for name, control in self.controls.items()})
+            with checking():
+                _evolved(settings)
         except InputError as error:
             return self._complain(error)
+        self._settings = settings
         self._stopping.clear()
         self._set_running(True)
         self._scores.value, self._screen.children = "", []
-        self._curve.value = live_curve(None, study.generations)
+        self._curve.value = live_curve(None, settings["generations"])
         self.status.value = "Starting. The first run compiles for a few seconds."
-        self._thread = threading.Thread(target=self._evolve, args=[study], daemon=True)
+        self._thread = threading.Thread(target=self._evolve, daemon=True)
         self._thread.start()
 
     def stop(self) -> None:
         """End the run after the generation under way, keeping what it has done."""
         self._stopping.set()
 
-    def wait(self) -> RunResults | None:
+    def wait(self) -> Evolved | None:
         """Block until the run has ended."""
         if self._thread.is_alive():
             self._thread.join()
         return self.results
 
-    def _evolve(self, study: SingleRun) -> None:
+    def _evolve(self) -> None:
+        planned, drawn = self._settings["generations"], 0.0
+
+        def draw_or_stop(run: ga.Evolution) -> bool:
+            nonlocal drawn
+            if time.monotonic() - drawn > _REDRAW_EVERY:
+                self._curve.value = live_curve(run.history, planned)
+                self.status.value = f"Generation {len(run.generations) - 1} of {planned}"
+                drawn = time.monotonic()
+            return self._stopping.is_set()
+
         try:
-            drawn = 0.0
-            for self.results in study.steps():
-                done = len(self.results.run.generations) - 1
-                if time.monotonic() - drawn > _REDRAW_EVERY:
-                    self._curve.value = live_curve(self.results.history, study.generations)
-                    self.status.value = f"Generation {done} of {study.generations}"
-                    drawn = time.monotonic()
-                if self._stopping.is_set():
-                    break
-            self.generation.max = self.generation.value = done
+            self.results = _evolved(self._settings, draw_or_stop)
+            self.generation.max = self.generation.value = done = len(self.results.history) - 1
             self._watch()
-            verb = "Finished" if done == study.generations else "Stopped"
+            verb = "Finished" if done == planned else "Stopped"
             self.status.value = f"{verb} at generation {done}."
             self.generation.disabled = False
         except Exception as error:  # a thread has no cell to show it in
@@ -143,7 +185,7 @@ class EvolutionPanel(widgets.VBox):
         """Everything shown comes from the run's own settings, whatever the controls say now."""
         results, generation = self.results, self.generation.value
         assert results
-        self._curve.value = live_curve(results.history, results.study.generations, generation)
+        self._curve.value = live_curve(results.history, self._settings["generations"], generation)
         picked = sorted({0, generation})
         scores = results.compare(*map(results.best, picked))
         scores.columns = scores.columns.str.replace("score", "on_fresh_seeds")

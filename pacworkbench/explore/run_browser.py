@@ -10,9 +10,9 @@ from ..display.player import Player
 from ..display.tables import captioned
 from ..display.web_files import web
 from ..errors import InputError
-from ..studies.folders import project_root
-from ..studies.report import finished_runs, heading, item_html
-from ..studies.runs import Run
+from ..runs.folders import project_root
+from ..runs.loading import Run
+from ..runs.report import finished_runs, heading, item_html
 
 
 class RunBrowser(widgets.VBox):

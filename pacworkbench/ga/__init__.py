@@ -2,7 +2,7 @@
 
 from . import crossover, mutation, replacement, selection, stopping
 from .algorithm import Algorithm
-from .choosing import OptimiserLike, optimiser_of
+from .choosing import OptimiserLike, grid, name_of, optimiser_of
 from .cma_es import CMA
 from .evolution import Evolution, evolve
 from .optimiser import Optimiser
@@ -20,7 +20,9 @@ __all__ = [
     "Swarm",
     "crossover",
     "evolve",
+    "grid",
     "mutation",
+    "name_of",
     "optimiser_of",
     "replacement",
     "selection",

@@ -1,6 +1,8 @@
 """Optimisers by name, with settings that suit a space."""
 
+import itertools
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 from ..errors import InputError, unknown
@@ -35,3 +37,22 @@ def optimiser_of(given: OptimiserLike, goal: Goal, space: Space) -> Optimiser:
         return optimiser_of(OPTIMISERS[name](**{"goal": goal} | defaults | settings), goal, space)
     except InputError as error:
         raise InputError(f"optimiser: {str(error).removeprefix('optimiser: ')}") from None
+
+
+def grid(**settings: Any) -> list[Algorithm]:
+    """An `Algorithm` for each combination of the listed settings, the last varying fastest."""
+    choices = [value if isinstance(value, list | tuple) else [value] for value in settings.values()]
+    combinations = itertools.product(*choices)
+    return [Algorithm(**dict(zip(settings, values, strict=True))) for values in combinations]
+
+
+def name_of(operator: Any) -> str:
+    """An operator's name with its options, as in `blx(alpha=0.1)`."""
+    if isinstance(operator, partial):
+        return name_of({"name": name_of(operator.func), **operator.keywords})
+    if isinstance(operator, Mapping):
+        options = ", ".join(f"{key}={value}" for key, value in operator.items() if key != "name")
+        return name_of(operator.get("name")) + (f"({options})" if options else "")
+    if callable(operator):
+        return getattr(operator, "__name__", type(operator).__name__)
+    return str(operator).lower()

@@ -1,7 +1,8 @@
-"""The built-in players. Importing a module registers its controllers."""
+"""The controllers. Importing a module registers those that it builds in."""
 
-from . import ghost_teams, lookahead, pacman_agents, partial_sight_ghosts, rule_table, teacher
-from .controller import REGISTRY, Controller, ControllerLike, Side, find
+from . import ghost_teams, lookahead, pacman_agents, partial_sight_ghosts, teacher  # noqa: F401
+from .controller import OTHER_SIDE, REGISTRY, Controller, ControllerLike, Side
+from .finding import by_name, find, load_controller, side_of
 from .message_rules import MessageRules
 from .network import NetworkGhosts
 from .rule_table import RuleTable
@@ -9,6 +10,7 @@ from .search import SearchPacman
 from .state_machine import StateMachine
 
 __all__ = [
+    "OTHER_SIDE",
     "REGISTRY",
     "Controller",
     "ControllerLike",
@@ -18,11 +20,8 @@ __all__ = [
     "SearchPacman",
     "Side",
     "StateMachine",
+    "by_name",
     "find",
-    "ghost_teams",
-    "lookahead",
-    "pacman_agents",
-    "partial_sight_ghosts",
-    "rule_table",
-    "teacher",
+    "load_controller",
+    "side_of",
 ]

@@ -1,18 +1,26 @@
-"""What a controller is, and how it is found by name."""
+"""What a controller is, whoever wrote it."""
 
-import inspect
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import Any, Literal
+import copy
+import json
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..compiler.jit import compiled
 from ..engine.rules import Rules
 from ..engine.view import View
-from ..errors import InputError, each, unknown
-from ..ga.spaces import Space
+from ..errors import InputError, Settings, unknown
+from ..ga.spaces import Choices, Space
+from ..storage.files import write_text
 
+FORMAT = 1  # of a controller's file
+CHAMPIONS = Path(__file__).with_name("champions")
 Side = Literal["pacman", "ghosts"]
 Choice = Callable[[View], int]
 OTHER_SIDE: dict[Side, Side] = {"pacman": "ghosts", "ghosts": "pacman"}
@@ -43,14 +51,52 @@ class Behaviour:
     first_memory: tuple[float, ...] = ()
 
 
-@dataclass(frozen=True, eq=False)
 class Controller:
-    """A named behaviour, with the numbers that it reads as `view.genes` and `view.data`."""
+    """A player of either side: a behaviour, with its options, genes and data.
 
-    name: str
-    behaviour: Behaviour = field(repr=False)
-    genes: np.ndarray = field(default_factory=lambda: np.empty(0), repr=False)
-    data: np.ndarray = field(default_factory=lambda: np.empty(0, "u1"), repr=False)
+    Its function reads the numbers that can evolve as `view.genes`, and the rest as `view.data`.
+    A controller is never changed; the `with_` methods give another.
+    """
+
+    KINDS: ClassVar[dict[str, type["Controller"]]] = {}  # by their names in files
+    OPTIONS: ClassVar[type[Settings]] = Settings
+
+    kind = "BuiltIn"
+
+    def __init_subclass__(cls, kind: str = "") -> None:
+        cls.kind = kind or cls.__name__
+        Controller.KINDS[cls.kind] = cls
+
+    def __init__(self, name: str, behaviour: Behaviour, /, **options: Any) -> None:
+        self.name, self.behaviour = name, behaviour
+        self.options: Any = self.OPTIONS(**options)
+        self.genes: Any = np.empty(0)
+        self.data: np.ndarray = np.empty(0, "u1")
+
+    @property
+    def side(self) -> Side:
+        return self.behaviour.side
+
+    @property
+    def needs_full_sight(self) -> bool:
+        return self.behaviour.needs_full_sight
+
+    def replaced(self, **attributes: Any) -> Self:
+        """A copy with some attributes set, unchecked."""
+        other = copy.copy(self)
+        for name, value in attributes.items():
+            setattr(other, name, value)
+        return other
+
+    def named(self, name: str) -> Self:
+        """The same controller under another name, for tables and replays."""
+        return self.replaced(name=name)
+
+    def __key__(self) -> Any:
+        return self.behaviour, self.genes.astype(float), self.data
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}(name={self.name!r})"
 
     def check(self, rules: Rules) -> None:
         """Refuse rules under which this controller cannot play as it is meant to."""
@@ -61,25 +107,101 @@ class Controller:
                 'rules="classic" to give both sides full sight'
             )
 
+    # Genes
+
     @property
     def space(self) -> Space:
-        """What `pw.evolve` searches: the values that the leading `genes` can take."""
+        """The genomes that `pw.evolve` searches."""
         raise InputError(
             f"{self.name!r} has no genes to evolve; declare some, as in "
-            f'@pw.{self.behaviour.side}(genes={{"fear": (0, 50)}})'
+            f'@pw.{self.side}(genes={{"fear": (0, 50)}})'
         )
 
+    @property
+    def genome(self) -> np.ndarray:
+        """This controller's place in its `space`."""
+        return self.genes[: self.space.length]
+
+    @property
+    def gene_type(self) -> np.dtype:
+        """The names of a genome's parts."""
+        return np.dtype([("genome", "f8", (self.space.length,))])
+
     def genes_from(self, genomes: np.ndarray) -> np.ndarray:
-        """A row of genes for each genome of `space`. Any further genes stay as they are."""
+        """What `view.genes` holds for each genome. Any further genes stay as they are."""
         rows = np.tile(self.genes, (len(genomes), 1))
         rows[:, : genomes.shape[1]] = genomes
         return rows
 
-    def with_genome(self, genome: np.ndarray, name: str) -> "Controller":
-        """The same controller with other genes."""
-        other = object.__new__(type(self))
-        vars(other).update(vars(self), name=name, genes=self.genes_from(genome[None])[0])
-        return other
+    def with_genome(self, genome: ArrayLike, name: str | None = None) -> Self:
+        """The same controller at another place in its `space`."""
+        numbers, space = np.asarray(genome), self.space
+        sound = numbers.dtype.kind in "biuf" and np.isfinite(numbers).all()
+        if numbers.shape != (space.length,) or not sound:
+            raise InputError(f"genes: should be {space.length} numbers, not shape {numbers.shape}")
+        if isinstance(space, Choices):
+            numbers = space.confine(numbers, "genes")
+        return self.replaced(name=name or self.name, genes=self.genes_from(numbers[None])[0])
+
+    @property
+    def gene_values(self) -> dict[str, Any]:
+        """Each gene's number or list of numbers, as `with_genes` takes them."""
+        if not len(self.genes):
+            return {}
+        parts = self.genome.astype(float).view(self.gene_type)
+        return {name: parts[name][0].tolist() for name in parts.dtype.names or ()}
+
+    def with_genes(self, name: str | None = None, /, **values: Any) -> Self:
+        """A copy with some genes set, and perhaps another name."""
+        if not values:
+            return self.named(name or self.name)
+        genome = self.genome.astype(float)
+        for gene, value in values.items():
+            if gene not in self.gene_values:
+                raise unknown("gene", gene, self.gene_values)
+            place, numbers = genome.view(self.gene_type)[gene], np.asarray(value)
+            sound = numbers.dtype.kind in "biuf" and np.isfinite(numbers).all()
+            if not sound or numbers.shape not in ((), place.shape[1:]):
+                wanted = f"{place.size} numbers" if place.ndim > 1 else "a number"
+                raise InputError(f"{gene}: should be {wanted}, not {value!r}")
+            place[0] = numbers
+        return self.with_genome(genome, name)
+
+    # Options and files
+
+    def with_options(self, name: str | None = None, /, **options: Any) -> Self:
+        """The same genes under other options, and perhaps another name."""
+        checked = self.OPTIONS(**dict(self.options) | options)
+        return self.remade(name or self.name, dict(checked))
+
+    def remade(self, name: str, options: dict[str, Any]) -> Self:
+        """This controller, built again. A kind that has options says how."""
+        return self.named(name)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write a file that `pw.load_controller` opens. It holds no code."""
+        content = {"format": FORMAT, "kind": self.kind} | self.content(Path(path))
+        write_text(Path(path), json.dumps(content) + "\n")
+
+    def content(self, path: Path) -> dict[str, Any]:
+        """What its file holds, besides its format and kind."""
+        return {"side": self.side, "name": self.behaviour.choose.__name__}
+
+    @classmethod
+    def from_content(cls, content: dict[str, Any], path: Path) -> "Controller":
+        return REGISTRY[content["side"]][content["name"]]
+
+    @classmethod
+    def load(cls, path: str | PathLike[str], name: str | None = None) -> Self:
+        """Open a saved controller of this kind. It is named after its file."""
+        with reading(path, cls.__name__) as content:
+            kind = cls.KINDS.get(content["kind"], Controller)
+            if not issubclass(kind, cls):
+                raise ValueError(f"it holds a {content['kind']}")
+            loaded: Any = kind.from_content(content, Path(path))
+        return loaded.named(name or Path(path).stem)
+
+    # Replays
 
     def explain(self, reason: int) -> str:
         """The words that a replay shows for a number given to `view.explain`."""
@@ -92,6 +214,49 @@ class Controller:
     def comparisons(self, states: np.ndarray, reasons: np.ndarray, rules: Rules) -> dict[str, Any]:
         """For a Pac-Man who matches the present against something stored: how well, each time."""
         return {}
+
+
+@contextmanager
+def reading(path: str | PathLike[str], what: str) -> Iterator[dict[str, Any]]:
+    """A controller's JSON. A fault that shows while it is used is reported with the file's name."""
+    try:
+        content = json.loads(Path(path).read_bytes())
+        if content["format"] > FORMAT:
+            raise ValueError("it was written by a newer pacworkbench")
+        yield content
+    except (ValueError, KeyError, TypeError) as error:
+        raise InputError(f"{path}: not the file of a {what} ({error})") from None
+
+
+class Genetic(Controller):
+    """A controller that is no more than its options and its genome.
+
+    Its options reach its function as `view.data`: a 16-bit number each, low byte first.
+    """
+
+    BEHAVIOUR: ClassVar[Behaviour]
+
+    def __init__(
+        self, genes: ArrayLike | None = None, name: str | None = None, **options: Any
+    ) -> None:
+        super().__init__(name or self.BEHAVIOUR.choose.__name__, self.BEHAVIOUR, **options)
+        space = self.space
+        self.data = np.array([value for _, value in self.options], "<u2").view("u1")
+        self.genes = space.decode(np.full((1, space.width), 0.5))[0]
+        if genes is not None:
+            self.genes = self.with_genome(genes).genes
+        if (outside := space.confine(self.genes, "genes") != self.genes).any():
+            raise InputError(f"genes: number {outside.argmax()} is outside its range")
+
+    def remade(self, name: str, options: dict[str, Any]) -> Self:
+        return type(self)(self.genes, name, **options)
+
+    def content(self, path: Path) -> dict[str, Any]:
+        return {"options": dict(self.options), "genes": self.genes.tolist()}
+
+    @classmethod
+    def from_content(cls, content: dict[str, Any], path: Path) -> Controller:
+        return cls(content["genes"], **content["options"])
 
 
 ControllerLike = Controller | Choice | str
@@ -107,39 +272,3 @@ def register(side: Side, **options: Any) -> Callable[[Choice], Choice]:
         return choose
 
     return decorate
-
-
-def find(side: Side, controller: ControllerLike) -> Controller:
-    """A controller from itself, its name, or a plain function, which then runs uncompiled."""
-    if isinstance(controller, Controller):
-        if controller.behaviour.side != side:
-            actual = SIDE_NAMES[controller.behaviour.side]
-            raise InputError(f"{controller.name!r} is a {actual}, not a {SIDE_NAMES[side]}")
-        return controller
-    if callable(controller) and not inspect.isclass(controller):
-        from .user import UserController  # which builds on this module
-
-        return UserController(side, controller, compiled=False)
-    if not isinstance(controller, str) or controller.strip().lower() not in REGISTRY[side]:
-        raise unknown(SIDE_NAMES[side], controller, REGISTRY[side])
-    return REGISTRY[side][controller.strip().lower()]
-
-
-def by_name(side: Side, controllers: Any) -> dict[str, Controller]:
-    """Those that share a name are numbered, or they would be pooled as one."""
-    named: dict[str, Controller] = {}
-    for given in each(controllers):
-        controller, count = find(side, given), 1
-        name = controller.name
-        while name in named:
-            name = f"{controller.name} ({(count := count + 1)})"
-        named[name] = controller
-    if not named:
-        raise InputError(f"{side}: give at least one controller")
-    return named
-
-
-def may_play(side: Side, controller: Any) -> bool:
-    if isinstance(controller, Controller):
-        return controller.behaviour.side == side
-    return callable(controller) or str(controller).strip().lower() in REGISTRY[side]

@@ -11,10 +11,9 @@ from ..engine.moves import MOVE_NAMES, MOVES, NEUTRAL, UNKNOWN, Move, opposite
 from ..engine.view import View
 from ..errors import Settings
 from ..ga.spaces import Choices
-from .controller import Behaviour
+from .controller import Behaviour, Genetic
 from .rule_notation import ACTORS, ENVIRONMENTS, STATES
 from .rule_table import actor_in_sight, environment_of, state_of
-from .stored import Stored
 
 MESSAGES = ("None", "PacmanSeen", "IAm", "IAmHeading")
 NOTHING, SEEN, AM, HEADING = range(len(MESSAGES))
@@ -72,7 +71,7 @@ class _Options(Settings):
     messages: bool = True
 
 
-class MessageRules(Stored):
+class MessageRules(Genetic):
     """Two genes for each of `CASES`: its action, and the message to send."""
 
     BEHAVIOUR = Behaviour("ghosts", message_rules, every_tick=True, waits_for_news=True)

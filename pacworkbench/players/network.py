@@ -11,8 +11,7 @@ from ..engine.tables import best_move
 from ..engine.view import View
 from ..errors import Integer, Settings
 from ..ga.spaces import Reals
-from .controller import REGISTRY, Behaviour
-from .stored import CHAMPIONS, Stored
+from .controller import CHAMPIONS, REGISTRY, Behaviour, Genetic
 from .tracking import (
     ARRIVES,
     BOUND_FOR,
@@ -186,7 +185,7 @@ class _Options(Settings):
     hidden: Annotated[Integer, Field(ge=0, le=64)] = 4
 
 
-class NetworkGhosts(Stored):
+class NetworkGhosts(Genetic):
     """Four ghosts with one network, or one each. With no `hidden` units it is a linear scorer."""
 
     BEHAVIOUR = Behaviour(

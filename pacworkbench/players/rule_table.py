@@ -1,9 +1,10 @@
 """The ghosts' case base of Garduño Hernández (2017), sections 4.1 and 4.2.3."""
 
+import re
 from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 import pandas as pd
@@ -16,7 +17,7 @@ from ..engine.tick import FLASH_TIME
 from ..engine.view import View
 from ..errors import InputError, each
 from ..ga.spaces import Choices
-from .controller import REGISTRY, Behaviour, Controller
+from .controller import REGISTRY, Behaviour, Genetic
 from .rule_notation import (
     ACTORS,
     CASES,
@@ -86,7 +87,12 @@ def actor_in_sight(view: View) -> int:
     return UNKNOWN
 
 
-class RuleTable(Controller):
+def is_rule_file(path: Path) -> bool:
+    """Whether a file is anything but a controller's JSON."""
+    return not re.match(rb'\s*{\s*"', path.read_bytes())
+
+
+class RuleTable(Genetic):
     """A ghost team whose four members all retrieve their moves from the same 225 rules."""
 
     BEHAVIOUR = Behaviour("ghosts", rule_table, every_tick=True, waits_for_news=True)
@@ -98,7 +104,7 @@ class RuleTable(Controller):
         genes = np.asarray(moves)
         if genes.shape != (len(CASES),) or not np.isin(genes, range(MOVES)).all():
             raise InputError(f"moves should be {len(CASES)} whole numbers from 0 to {MOVES - 1}")
-        super().__init__(name, self.BEHAVIOUR, genes.astype(np.uint8))
+        super().__init__(genes, name)
 
     @property
     def space(self) -> Choices:
@@ -109,13 +115,20 @@ class RuleTable(Controller):
         return cls(np.random.default_rng(seed).integers(MOVES, size=len(CASES)), "random_table")
 
     @classmethod
-    def load(cls, path: str | PathLike[str]) -> "RuleTable":
+    def load(cls, path: str | PathLike[str], name: str | None = None) -> Self:
         """Read a file of rules such as `{UP,2,Hunted,Hunter;DOWN}`, in any order."""
         path = Path(path)
-        return cls(parse_rules(path.read_text("utf-8-sig", "replace"), str(path)), path.stem)
+        if not is_rule_file(path):
+            return super().load(path, name)
+        moves = parse_rules(path.read_text("utf-8-sig", "replace"), str(path))
+        return cls(moves, name or path.stem)
 
     def save(self, path: str | PathLike[str]) -> None:
-        Path(path).write_text(format_rules(self.genes), "utf-8", newline="\n")
+        """Write a file of rules, unless its name ends in .json."""
+        if Path(path).suffix == ".json":
+            super().save(path)
+        else:
+            Path(path).write_text(format_rules(self.genes), "utf-8", newline="\n")
 
     def to_frame(self, replays: Iterable["Replay"] | None = None) -> pd.DataFrame:
         """A row a rule. Given replays of this table, `fired` counts each rule's uses in them."""
@@ -129,7 +142,7 @@ class RuleTable(Controller):
     def explain(self, reason: int) -> str:
         if reason >= len(CASES):
             return SPECIAL_CASES[reason - len(CASES)]
-        return format_rule(CASES[reason], Move(self.genes[reason]).name)
+        return format_rule(CASES[reason], Move(int(self.genes[reason])).name)
 
     def _firings(self, replay: "Replay") -> np.ndarray:
         explained = replay.explanations["ghosts"].items()

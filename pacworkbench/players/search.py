@@ -19,9 +19,8 @@ from ..errors import Count, Settings
 from ..ga.spaces import Reals
 from . import belief
 from .belief import ALERT_TICKS, MULTIPLIER, SEEN_AT, SEEN_ON
-from .controller import REGISTRY, Behaviour
+from .controller import CHAMPIONS, REGISTRY, Behaviour, Genetic
 from .search_weights import WEIGHTS, weights_of
-from .stored import CHAMPIONS, Stored
 
 # Rows of the notepad, by tree node. A node's children are four in a row, one for each direction.
 VISITS, TOTAL, CHILDREN = 2, 3, 4
@@ -286,7 +285,7 @@ class _Options(Settings):
     simulations: Simulations = 64
 
 
-class SearchPacman(Stored):
+class SearchPacman(Genetic):
     """She runs `simulations` for each decision, so a game does not depend on the machine."""
 
     BEHAVIOUR = Behaviour(
@@ -303,8 +302,12 @@ class SearchPacman(Stored):
         return Reals(len(WEIGHTS), *np.transpose(list(WEIGHTS.values())))
 
     @property
+    def gene_type(self) -> np.dtype:
+        return np.dtype([(name, "f8") for name in WEIGHTS])
+
+    @property
     def weights(self) -> dict[str, float]:
-        return dict(zip(WEIGHTS, self.genes.tolist(), strict=True))
+        return self.gene_values
 
 
 # The champion of notebooks/pacman_beyond.ipynb with parameters/full/.

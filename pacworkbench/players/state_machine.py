@@ -1,7 +1,8 @@
 """Ms. Pac-Man's three-state machine of Miranda and Peinado, section 3."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Annotated, Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
 import numpy as np
 import pandas as pd
@@ -92,11 +93,14 @@ def _towards_nearest_pill(view: View) -> int:
     return move
 
 
-class _Genes(Settings):
+class _Thresholds(Settings):
     edible_distance: Number
     hunter_distance: Number
     edible_time: Number
     pills: Number
+
+
+class _Options(Settings):
     pill_radius: PillRadius
     use_edible_time: bool
 
@@ -110,6 +114,7 @@ class StateMachine(Controller):
     """
 
     BEHAVIOUR = Behaviour("pacman", state_machine, reasons=STATES)
+    OPTIONS = _Options
 
     def __init__(
         self,
@@ -122,17 +127,13 @@ class StateMachine(Controller):
         use_edible_time: bool = True,
         name: str = "state_machine",
     ) -> None:
-        values: Any = (
-            edible_distance,
-            hunter_distance,
-            edible_time,
-            pills,
-            pill_radius,
-            use_edible_time,
+        super().__init__(
+            name, self.BEHAVIOUR, pill_radius=pill_radius, use_edible_time=use_edible_time
         )
-        checked = _Genes(**dict(zip(_Genes.model_fields, values, strict=True)))
-        genes = np.array([np.inf if value is None else value for _, value in checked], float)
-        super().__init__(name, self.BEHAVIOUR, genes)
+        given = (edible_distance, hunter_distance, edible_time, pills)
+        thresholds = _Thresholds(**dict(zip(THRESHOLDS, given, strict=True)))
+        values = [value for _, value in (*thresholds, *self.options)]
+        self.genes = np.array([np.inf if value is None else value for value in values], float)
 
     @property
     def space(self) -> Reals:
@@ -140,8 +141,22 @@ class StateMachine(Controller):
         return Reals(len(THRESHOLDS), 0, 100)
 
     @property
+    def gene_type(self) -> np.dtype:
+        return np.dtype([(name, "f8") for name in THRESHOLDS])
+
+    @property
     def thresholds(self) -> dict[str, float]:
-        return dict(zip(THRESHOLDS, self.genes.tolist(), strict=False))
+        return self.gene_values
+
+    def remade(self, name: str, options: dict[str, Any]) -> Self:
+        return type(self)(*self.genome, name=name, **options)
+
+    def content(self, path: Path) -> dict[str, Any]:
+        return {"options": self.thresholds | dict(self.options)}
+
+    @classmethod
+    def from_content(cls, content: dict[str, Any], path: Path) -> Controller:
+        return cls(**content["options"])
 
     @staticmethod
     def usage(replays: Iterable["Replay"]) -> pd.DataFrame:

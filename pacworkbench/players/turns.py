@@ -19,7 +19,6 @@ from ..engine.state import NO_REASON, REAL
 from ..engine.tick import needs_move
 from ..engine.view import ANY_SIGHT, View, valid, view_of, with_genes_and_memory
 from ..errors import InputError
-from ..fingerprint import fingerprint
 from . import user_code
 from .controller import SIDE_NAMES, Behaviour, Choice
 
@@ -131,7 +130,10 @@ def _user_choice(behaviour: Behaviour, function: Any) -> Choice:
 
 def _as_it_is_now(behaviour: Behaviour) -> Any:
     """Changes whenever a user's function, a helper or a value that they read does."""
-    return fingerprint(behaviour.choose), dataclasses.replace(behaviour, choose=in_python)
+    if not behaviour.by_user:
+        return behaviour
+    copy = user_code.CompiledCopy(behaviour.choose, lambda function: function)  # type: ignore[arg-type]
+    return copy.key, dataclasses.replace(behaviour, choose=in_python)
 
 
 def _room(behaviour: Behaviour, copy: user_code.CompiledCopy) -> tuple[int, bool]:

@@ -4,16 +4,19 @@ import dataclasses
 import inspect
 import keyword
 from collections.abc import Callable
-from typing import Annotated, Any, overload
+from pathlib import Path
+from typing import Annotated, Any, Self, overload
 
 import numpy as np
 from pydantic import AfterValidator, Field
 
 from ..compiler.references import undecorated
 from ..engine.state import MEMORY
-from ..errors import InputError, Number, Settings, unknown
-from ..ga.spaces import Reals
+from ..errors import InputError, Number, Settings
+from ..ga.spaces import Reals, Space
+from ..storage.keys import NoKey
 from .controller import Behaviour, Choice, Controller, Side
+from .user_code import CompiledCopy
 
 MAX_GENES = 100_000
 _FUTURES = 1_024  # a few more than the documented 1,000
@@ -45,10 +48,10 @@ class _Options(Settings):
     name: str | None = None
 
 
-class UserController(Controller):
+class UserController(Controller, kind="OwnController"):
     """A user's function of a view. Its genes start at the middle of their ranges."""
 
-    ranges: dict[str, tuple[Any, ...]]
+    OPTIONS = _Options
 
     def __init__(self, side: Side, function: Choice, **settings: Any) -> None:
         options = _Options(**settings)
@@ -81,47 +84,63 @@ class UserController(Controller):
             memory_type=np.dtype(memory) if memory else None,
             first_memory=tuple(options.memory.values()),
         )
-        object.__setattr__(self, "ranges", options.genes)
-        super().__init__(name, behaviour, self._bounds().mean(axis=0))
-
-    def _named(self, genes: Any) -> np.ndarray:
-        return genes.view(self.behaviour.genes_type)
+        super().__init__(name, behaviour, **dict(options))
+        self.genes = self._bounds().mean(axis=0)
 
     def _bounds(self) -> np.ndarray:
         """The lows, then the highs."""
-        counts = [int((*gene, 1)[2]) for gene in self.ranges.values()]
-        pairs = np.array([gene[:2] for gene in self.ranges.values()]).reshape(-1, 2)
+        ranges = self.options.genes.values()
+        counts = [int(gene[2]) if len(gene) == 3 else 1 for gene in ranges]
+        pairs = np.array([gene[:2] for gene in ranges]).reshape(-1, 2)
         return pairs.repeat(counts, axis=0).T
 
     @property
-    def space(self) -> Reals:
-        return Reals(len(self.genes), *self._bounds()) if self.ranges else super().space  # type: ignore[return-value]
+    def space(self) -> Space:
+        return Reals(len(self.genes), *self._bounds()) if self.options.genes else super().space
 
     @property
-    def gene_values(self) -> dict[str, Any]:
-        """Each gene's number or list of numbers, as `with_genes` takes them."""
-        return {name: self._named(self.genes)[name][0].tolist() for name in self.ranges}
+    def gene_type(self) -> Any:
+        return self.behaviour.genes_type
 
-    def with_genes(self, name: str | None = None, /, **values: Any) -> "UserController":
-        """A copy with some genes set, and perhaps another name."""
-        genes = self.genes.copy()
-        for gene, value in values.items():
-            if gene not in self.ranges:
-                raise unknown("gene", gene, self.ranges)
-            place = self._named(genes)[gene]
-            numbers = np.asarray(value)
-            sound = numbers.dtype.kind in "biuf" and np.isfinite(numbers).all()
-            if not sound or numbers.shape not in ((), place.shape[1:]):
-                wanted = f"{place.size} numbers" if place.ndim > 1 else "a number"
-                raise InputError(f"{gene}: should be {wanted}, not {value!r}")
-            place[0] = numbers
-        return self.with_genome(genes, name or self.name)  # type: ignore[return-value]
+    def remade(self, name: str, options: dict[str, Any]) -> Self:
+        other = type(self)(self.side, self.behaviour.choose, **options | {"name": name})
+        kept = {gene: value for gene, value in self.gene_values.items() if gene in options["genes"]}
+        return other.with_genes(**kept)
 
-    def uncompiled(self, *, quiet: bool = False) -> "UserController":
+    def uncompiled(self, *, quiet: bool = False) -> Self:
         """The same controller as ordinary Python. A `quiet` one prints nothing."""
-        other = self.with_genes()
-        vars(other)["behaviour"] = dataclasses.replace(self.behaviour, compiled=False, quiet=quiet)
-        return other
+        return self.replaced(
+            behaviour=dataclasses.replace(self.behaviour, compiled=False, quiet=quiet),
+            options=self.options.model_copy(update={"compiled": False}),
+        )
+
+    def content(self, path: Path) -> dict[str, Any]:
+        declared = self.options.model_dump(exclude={"name", "memory"})
+        memory = {name: np.asarray(value).item() for name, value in self.options.memory.items()}
+        declared |= {"memory": memory}
+        return {"options": self.gene_values, "side": self.side, "declared": declared}
+
+    @classmethod
+    def from_content(cls, content: dict[str, Any], path: Path) -> Controller:
+        raise ValueError("it holds your own controller: give pw.load_controller its function too")
+
+    @classmethod
+    def restored(cls, content: dict[str, Any], function: Any) -> Controller:
+        """A decorated function keeps its options, and a plain one gets those that were saved."""
+        if not isinstance(function, Controller):
+            function = cls(content["side"], function, **content["declared"])
+        if content.get("side", function.side) != function.side:
+            raise ValueError(f"it plays for the {content['side']} side, and this function does not")
+        return function.with_genes(**content["options"])
+
+    def __key__(self) -> Any:
+        """Compiled, it is a function of data. Uncompiled, it may read anything, so has no key."""
+        if not self.behaviour.compiled:
+            raise NoKey
+        copy = CompiledCopy(self.behaviour.choose, lambda function: function)  # type: ignore[arg-type]
+        if not copy.is_sealed:
+            raise NoKey
+        return copy.key, {**vars(self.behaviour), "choose": None}, self.genes
 
     def check_callable(self) -> None:
         if self.behaviour.memory_type is not None:

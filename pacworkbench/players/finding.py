@@ -1,0 +1,66 @@
+"""Finding a controller by its name, in a function, or in a file."""
+
+import inspect
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from ..errors import InputError, each, unknown
+from .controller import OTHER_SIDE, REGISTRY, SIDE_NAMES, Controller, ControllerLike, Side, reading
+from .rule_table import RuleTable, is_rule_file
+from .user import UserController
+
+
+def find(side: Side, controller: ControllerLike) -> Controller:
+    """A controller from itself, its name, or a plain function, which then runs uncompiled."""
+    if isinstance(controller, Controller):
+        if controller.side != side:
+            actual = SIDE_NAMES[controller.side]
+            raise InputError(f"{controller.name!r} is a {actual}, not a {SIDE_NAMES[side]}")
+        return controller
+    if callable(controller) and not inspect.isclass(controller):
+        return UserController(side, controller, compiled=False)
+    if not isinstance(controller, str) or controller.strip().lower() not in REGISTRY[side]:
+        raise unknown(SIDE_NAMES[side], controller, REGISTRY[side])
+    return REGISTRY[side][controller.strip().lower()]
+
+
+def by_name(side: Side, controllers: Any) -> dict[str, Controller]:
+    """Those that share a name are numbered, or they would be pooled as one."""
+    named: dict[str, Controller] = {}
+    for given in each(controllers):
+        controller, count = find(side, given), 1
+        name = controller.name
+        while name in named:
+            name = f"{controller.name} ({(count := count + 1)})"
+        named[name] = controller
+    if not named:
+        raise InputError(f"{side}: give at least one controller")
+    return named
+
+
+def may_play(side: Side, controller: Any) -> bool:
+    if isinstance(controller, Controller):
+        return controller.side == side
+    return callable(controller) or str(controller).strip().lower() in REGISTRY[side]
+
+
+def side_of(players: list[Any], opponents: list[Any]) -> Side | None:
+    """The side that suits some players and their opponents best; None if both suit them all."""
+    fits = {
+        side: sum(may_play(side, c) for c in players) + sum(may_play(other, c) for c in opponents)
+        for side, other in OTHER_SIDE.items()
+    }
+    if min(fits.values()) == len(players) + len(opponents):
+        return None
+    return max(fits, key=fits.__getitem__)
+
+
+def load_controller(path: str | PathLike[str], function: Any = None) -> Controller:
+    """Open any saved controller. One of your own also needs its function, as files hold no code."""
+    if function is None:
+        return RuleTable.load(path) if is_rule_file(Path(path)) else Controller.load(path)
+    with reading(path, "controller of your own") as content:
+        if content["kind"] != UserController.kind:
+            raise ValueError(f"it holds a {content['kind']}, which needs no function")
+        return UserController.restored(content, function).named(Path(path).stem)

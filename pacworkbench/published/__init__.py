@@ -1,0 +1,1 @@
+"""What the papers report, as data. A column `X_paper` goes beside our `X`."""

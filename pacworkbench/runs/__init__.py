@@ -1,0 +1,1 @@
+"""Running notebooks: their parameters, their folders of results, papermill and the report."""
