@@ -95,6 +95,7 @@ class CompiledCopy:
         self._parts: list[Any] = []
         self.is_sealed = True
         self.function = self._copy(function)
+        self._share_modules()
         self.is_sealed &= not any("objmode" in code.co_names for code in self.codes)
         self.key = digest(repr(self._parts).encode())
 
@@ -157,6 +158,19 @@ class CompiledCopy:
                 self._note(member)
         self._borrows |= not is_users and _may_take_a_view(module, caller)
         return given
+
+    def _share_modules(self) -> None:
+        """A module can be passed to a helper, so its stand-in gets what any helper names."""
+        while lacking := [
+            (stand_in, name, member, reader)
+            for (module, _), stand_in in self._modules.items()
+            for reader in self._copies
+            for name, member in members(module, reader).items()
+            if not hasattr(stand_in, name)
+        ]:
+            for stand_in, name, member, reader in lacking:
+                self._note((stand_in.__name__, name))
+                setattr(stand_in, name, self._given(member, reader))
 
     def _note(self, value: Any) -> None:
         """Add a value to the key. One that cannot be described counts by its identity."""
