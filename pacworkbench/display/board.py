@@ -58,7 +58,7 @@ class Board(NamedTuple):
     nodes: np.ndarray  # x and y, the lair last
     pill_nodes: np.ndarray
     ordinary_pills: int
-    bindings: np.ndarray  # where each ghost waits in the lair
+    seats: np.ndarray  # where each ghost waits in the lair
     housed: bool  # otherwise they wait, faint, on their starts
 
 
@@ -70,16 +70,16 @@ def board(maze: Maze) -> Board:
         centre, half = np.reshape(graph.house, (2, 2))
         corners = np.vstack([corners, centre - half + 2, centre + half - 2])
         pitch = min(2 * RADIUS + 0.2, (2 * half[0] - 2 * RADIUS) / (GHOSTS - 1))
-        bindings = centre + np.outer(np.arange(GHOSTS) - (GHOSTS - 1) / 2, [pitch, 0])
+        seats = centre + np.outer(np.arange(GHOSTS) - (GHOSTS - 1) / 2, [pitch, 0])
     else:
-        bindings = points[graph.ghost_starts]
+        seats = points[graph.ghost_starts]
     # A tunnel runs out through the edge; elsewhere there is a wall all round.
     tunnels = (abs(points[graph.neighbours] - points[:, None]) > 1).any(axis=(0, 1))
     margin = 2 + TILE * ~tunnels
     bounds = (*(corners.min(axis=0) - margin).tolist(), *(corners.max(axis=0) + margin).tolist())
     pills = np.array(graph.pills + graph.power_pills, int)
     walls = _walls(points[:-1], graph.house, bounds)
-    return Board(bounds, walls, points, pills, len(graph.pills), bindings, bool(graph.house))
+    return Board(bounds, walls, points, pills, len(graph.pills), seats, bool(graph.house))
 
 
 def _walls(

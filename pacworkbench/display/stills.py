@@ -70,7 +70,7 @@ def _sprites(replay: "Replay", tick: int, palette: dict[str, Any]) -> list[tuple
             cherry = np.array([side, 1]) + 1.3 * _CIRCLE
             sprites += [(centre + stalk, palette["stalk"]), (centre + cherry, palette["fruit"])]
     for number, ghost in enumerate(characters[:GHOSTS]):
-        centre = shapes.bindings[number] if ghost["lair_time"] else shapes.nodes[ghost["node"]]
+        centre = shapes.seats[number] if ghost["lair_time"] else shapes.nodes[ghost["node"]]
         alpha = 0 if not worn[number] else FAINT if ghost["lair_time"] and not shapes.housed else 1
         sprites.append((centre + GHOST_OUTLINE, (worn[number] or "none", alpha)))
         for eye in centre + np.array([(-1.1, -0.6), (1.1, -0.6)]):

@@ -7,8 +7,14 @@ const READY = "Click the maze, then press an arrow key.";
 
 function render({ model, el }) {
   const attributes = { tabindex: 0, "data-lm-suppress-shortcuts": "true", style: "--games: 1" };
-  const root = element("div", { class: "pw-player pw-arcade mathjax_ignore tex2jax_ignore", ...attributes });
-  const [note, clock] = [element("span", { class: "pw-note" }, READY), element("span", { class: "pw-clock" })];
+  const root = element("div", {
+    class: "pw-player pw-arcade mathjax_ignore tex2jax_ignore",
+    ...attributes,
+  });
+  const [note, clock] = [
+    element("span", { class: "pw-note" }, READY),
+    element("span", { class: "pw-clock" }),
+  ];
   const end = element("button", { class: "pw-wide" }, "End game");
   let show, screen, timer, move, due;
   let unanswered = 0;

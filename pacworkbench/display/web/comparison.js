@@ -11,9 +11,11 @@ function createComparison({ attributes, words, ticks, now, case: stored, match, 
 
   function update(tick) {
     const latest = ticks.findLastIndex((then) => then <= tick);
-    title.textContent = latest < 0 ? "No case retrieved yet" : `Latest case: ${similarity[latest]}% similar`;
+    title.textContent =
+      latest < 0 ? "No case retrieved yet" : `Latest case: ${similarity[latest]}% similar`;
     rows.forEach(({ cells }, i) => {
-      const word = (values) => (latest < 0 ? "" : (words[i][values[latest][i]] ?? values[latest][i]));
+      const word = (values) =>
+        latest < 0 ? "" : (words[i][values[latest][i]] ?? values[latest][i]);
       [cells[0].textContent, cells[1].textContent] = [word(now), word(stored)];
       cells[2].value = latest < 0 ? 0 : match[latest][i];
     });

@@ -1,6 +1,12 @@
 // Draws a game on a canvas whose units are the maze's steps.
 
-const HEADINGS = [[0, -1], [1, 0], [0, 1], [-1, 0], [0, 0]];
+const HEADINGS = [
+  [0, -1],
+  [1, 0],
+  [0, 1],
+  [-1, 0],
+  [0, 0],
+];
 const TRAIL_TICKS = 80;
 
 function outlinePath(outlines) {
@@ -34,7 +40,9 @@ const between = (a, b, share) => [a[0] + (b[0] - a[0]) * share, a[1] + (b[1] - a
 /** A place that glides from one tick to the next, except through a tunnel or to the lair. */
 function glidingPlace(show, game, who, time) {
   const tick = Math.floor(time);
-  const [now, next] = [tick, Math.min(tick + 1, game.ticks)].map((t) => placeOf(show, game, who, t));
+  const [now, next] = [tick, Math.min(tick + 1, game.ticks)].map((t) =>
+    placeOf(show, game, who, t),
+  );
   return adjacent(now, next) ? between(now, next, time - tick) : now;
 }
 
@@ -65,7 +73,12 @@ function drawPills(context, show, game, tick, opacity) {
   board.pill_nodes.forEach((node, pill) => {
     if (!hasBit(game.pills, start, pill)) return;
     context.globalAlpha = opacity(node);
-    disc(context, ...board.nodes[node], pill < board.ordinary_pills ? 0.55 : 1.7, show.palette.pill);
+    disc(
+      context,
+      ...board.nodes[node],
+      pill < board.ordinary_pills ? 0.55 : 1.7,
+      show.palette.pill,
+    );
   });
 }
 
@@ -90,7 +103,8 @@ function drawMessage(context, show, places, { sender, recipient, progress }) {
   const [x, y] = between(places[sender], places[recipient], 0.1 + 0.75 * progress);
   context.fillStyle = colour;
   context.fillRect(x - 1.3, y - 0.9, 2.6, 1.8);
-  for (const side of [-1.3, 1.3]) line(context, [x + side, y - 0.9], [x, y + 0.2], 0.25, show.palette.floor);
+  for (const side of [-1.3, 1.3])
+    line(context, [x + side, y - 0.9], [x, y + 0.2], 0.25, show.palette.floor);
 }
 
 /** Where unseen characters are thought to be after a tick. Marks add up where many agree. */
@@ -140,7 +154,8 @@ function drawGame(context, show, game, time, overlays) {
   const tick = Math.floor(time);
   const everyone = show.characters.map((_, who) => who);
   const places = everyone.map((who) => glidingPlace(show, game, who, time));
-  const row = overlays.sight >= 0 && game.sightRow && entryOf(game, game.sightRow, overlays.sight, tick);
+  const row =
+    overlays.sight >= 0 && game.sightRow && entryOf(game, game.sightRow, overlays.sight, tick);
   const looking = overlays.hidden ? row > 0 : Number.isInteger(row); // row 0 is full sight
   const sees = looking ? drawSight(context, show, game, overlays.sight, tick) : () => true;
   const opacity = (node) => (sees(node) ? 1 : overlays.hidden ? 0 : 0.33);
@@ -153,13 +168,17 @@ function drawGame(context, show, game, time, overlays) {
     context.globalAlpha = opacity(fruit);
     drawFruit(context, show.palette, boardAt(show, game, tick).nodes[fruit]);
   }
-  if (overlays.messages) for (const m of messagesAt(game, time)) drawMessage(context, show, places, m);
+  if (overlays.messages)
+    for (const m of messagesAt(game, time)) drawMessage(context, show, places, m);
   for (const who of everyone.reverse()) {
     const [look, move] = [game.look, game.move].map((array) => entryOf(game, array, who, tick));
     if (look >= show.palette.characters.length) continue; // it takes no part
     const waiting = inLair(show, game, who, tick) && !boardAt(show, game, tick).housed;
     context.save();
-    context.globalAlpha = Math.min(opacity(entryOf(game, game.node, who, tick)), waiting ? show.faint : 1);
+    context.globalAlpha = Math.min(
+      opacity(entryOf(game, game.node, who, tick)),
+      waiting ? show.faint : 1,
+    );
     context.translate(...places[who]);
     context.fillStyle = show.palette.characters[look];
     if (who === PACMAN) drawPacman(context, show, move, show.live ? game.clock : time);

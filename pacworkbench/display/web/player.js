@@ -139,7 +139,12 @@ function mount(model, root, show) {
   root.style.setProperty("--games", show.games.length);
   root.replaceChildren(
     element("div", { class: "pw-screens" }, ...screens.map((screen) => screen.node)),
-    element("div", { class: "pw-timeline" }, ...show.games.map((game) => createLane(show, game, stepTo)), slider),
+    element(
+      "div",
+      { class: "pw-timeline" },
+      ...show.games.map((game) => createLane(show, game, stepTo)),
+      slider,
+    ),
     element(
       "div",
       { class: "pw-controls" },
@@ -155,10 +160,18 @@ function mount(model, root, show) {
       element("label", {}, "Sight of ", sight),
       ...boxes.map((box) => element("label", {}, box, OVERLAYS[box.name])),
     ),
-    element("div", { class: "pw-help" }, createKey(), element("span", { title: KEYS }, "Keys: Space ← → ↑ ↓ N P")),
+    element(
+      "div",
+      { class: "pw-help" },
+      createKey(),
+      element("span", { title: KEYS }, "Keys: Space ← → ↑ ↓ N P"),
+    ),
   );
 
-  const listeners = [["tick", followTick], ...["speed", "sight", ...Object.keys(OVERLAYS)].map((name) => [name, showSettings])];
+  const listeners = [
+    ["tick", followTick],
+    ...["speed", "sight", ...Object.keys(OVERLAYS)].map((name) => [name, showSettings]),
+  ];
   for (const [name, listener] of listeners) model.on(`change:${name}`, listener);
   const resizing = new ResizeObserver(draw);
   resizing.observe(root);

@@ -14,7 +14,9 @@ const nameOf = (name) => (name === "pacman" ? "Pac-Man" : name[0].toUpperCase() 
 
 /** A cleared context with one canvas pixel for each of the screen's, `width` units wide. */
 function freshContext(canvas, width) {
-  const size = [canvas.clientWidth, canvas.clientHeight].map((v) => Math.round(v * devicePixelRatio));
+  const size = [canvas.clientWidth, canvas.clientHeight].map((v) =>
+    Math.round(v * devicePixelRatio),
+  );
   if (canvas.width !== size[0] || canvas.height !== size[1]) [canvas.width, canvas.height] = size;
   const context = canvas.getContext("2d");
   context.reset();
@@ -25,7 +27,11 @@ function freshContext(canvas, width) {
 function reasonRow(show, who) {
   const dot = element("i", { style: `background:${show.palette.characters[who]}` });
   const [text, age] = [element("span", { class: "pw-reason" }), element("small", {})];
-  return { text, age, row: element("div", {}, dot, element("b", {}, nameOf(show.characters[who])), text, age) };
+  return {
+    text,
+    age,
+    row: element("div", {}, dot, element("b", {}, nameOf(show.characters[who])), text, age),
+  };
 }
 
 function createScreen(show, game) {
@@ -34,12 +40,26 @@ function createScreen(show, game) {
   const [width, height] = [0, 1].map((axis) => Math.max(...sizes.map((size) => size[axis])));
   const canvas = element("canvas", { role: "img", "aria-label": game.title });
   canvas.style.aspectRatio = `${width} / ${height}`;
-  const [score, lives, level] = ["score", "lives", "level"].map((c) => element("b", { class: `pw-${c}` }));
+  const [score, lives, level] = ["score", "lives", "level"].map((c) =>
+    element("b", { class: `pw-${c}` }),
+  );
   const ended = element("span", { class: "pw-ended" });
   const fact = (name, value) => element("span", {}, `${name} `, value);
-  const status = element("div", { class: "pw-status" }, fact("Score", score), ended, fact("Lives", lives), fact("Level", level));
+  const status = element(
+    "div",
+    { class: "pw-status" },
+    fact("Score", score),
+    ended,
+    fact("Lives", lives),
+    fact("Level", level),
+  );
   const rows = show.characters.map((_, who) => reasonRow(show, who));
-  const why = element("div", { class: "pw-why" }, rows[PACMAN].row, ...rows.slice(0, GHOSTS).map((r) => r.row));
+  const why = element(
+    "div",
+    { class: "pw-why" },
+    rows[PACMAN].row,
+    ...rows.slice(0, GHOSTS).map((r) => r.row),
+  );
   const comparison = game.comparisons.ticks && createComparison(game.comparisons);
   if (comparison) why.append(comparison.node);
   const cabinet = element("div", { class: "pw-cabinet" }, status, canvas, why);

@@ -8,12 +8,20 @@ const MARKS = {
 
 function createLane(show, game, seek) {
   const share = (tick) => `${(100 * (tick - 1)) / Math.max(show.ticks - 1, 1)}%`;
-  const lane = element("div", { class: "pw-lane" }, element("u", { style: `width:${share(game.ticks)}` }));
+  const lane = element(
+    "div",
+    { class: "pw-lane" },
+    element("u", { style: `width:${share(game.ticks)}` }),
+  );
   for (const kind of ["ghost", "power", "death"]) {
     const { sign, name, colour } = MARKS[kind];
     for (const tick of game.events[kind]) {
       const style = `left:${share(tick)};color:${colour}`;
-      const mark = element("span", { class: `pw-${kind}`, title: `${name}, tick ${number(tick)}`, style }, sign);
+      const mark = element(
+        "span",
+        { class: `pw-${kind}`, title: `${name}, tick ${number(tick)}`, style },
+        sign,
+      );
       mark.onclick = () => seek(stopFor(kind, tick));
       lane.append(mark);
     }
