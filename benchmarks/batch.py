@@ -1,44 +1,36 @@
-"""A study at ten times its size, and on a Dask cluster of two processes (memory is for Linux)."""
+"""A notebook at ten times its size, and on Dask with two processes (memory is for Linux)."""
 
+import json
 import tempfile
+from pathlib import Path
 
 from distributed import Client, LocalCluster
 from timing import SEED, python
 
-STUDY = """
-import resource, sys, time
-from pacworkbench import studies
-kind, repeats, seed, folder, workers = sys.argv[1:]
-grid = {"crossover_rate": [0.6, 0.75, 0.9], "mutation_rate": [0.1, 0.05, 0.01]}
-settings = {"repeats": repeats, "seed": seed, "output_dir": folder, "workers": workers or 2}
-study = getattr(studies, kind)(**settings, **grid if kind == "GridStudy" else {})
-output, start = studies.Output(study, "Timed"), time.perf_counter()
-results = study.run()
-output.data("history", results.history)
-print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
+COMMAND = """
+import resource
+from pacworkbench.cli import app
+app(standalone_mode=False)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)
 """
 
 
-def run(kind: str, repeats: int, workers: str = "") -> list[float]:
+def run(notebook: str, repeats: int, *options: str) -> tuple[float, float]:
+    """The seconds between a notebook's `Output` and its end, and its kernel's peak megabytes."""
+    parameters = ["-p", "repeats", str(repeats), "-p", "seed", str(SEED)]
     with tempfile.TemporaryDirectory() as folder:
-        return list(
-            map(
-                float,
-                python(STUDY, kind, str(repeats), str(SEED), f"{folder}/run", workers).split(),
-            )
-        )
+        said = python(COMMAND, "reproduce", notebook, "--output", folder, *parameters, *options)
+        record = json.loads(Path(folder, notebook, "run.json").read_text("utf-8"))
+    return record["seconds"], float(said.split()[-1])
 
 
 if __name__ == "__main__":
-    for kind in ("GridStudy", "OperatorsStudy"):
-        run(kind, 1)  # compiles
+    for notebook in ("thesis_rates", "fsm_operators"):
+        run(notebook, 2, "--parameters", "quick")  # compiles
     for repeats in (30, 300):
-        print(
-            "thesis_rates, {} repeats: {:.1f} s, {:.0f} MB".format(
-                repeats, *run("GridStudy", repeats)
-            )
-        )
-    local = run("OperatorsStudy", 12)[0]
+        took, memory = run("thesis_rates", repeats)
+        print(f"thesis_rates, {repeats} repeats: {took:.1f} s, {memory:.0f} MB")
+    local, _ = run("fsm_operators", 12, "-p", "workers", "2")
     options = {
         "n_workers": 2,
         "threads_per_worker": 1,
@@ -46,7 +38,7 @@ if __name__ == "__main__":
         "dashboard_address": None,
     }
     with LocalCluster(**options) as cluster, Client(cluster):
-        remote = run("OperatorsStudy", 12, cluster.scheduler_address)[0]
+        remote, _ = run("fsm_operators", 12, "--scheduler", cluster.scheduler_address)
     print(
         f"fsm_operators, 12 repeats: {local:.1f} s on two threads, "
         f"{remote:.1f} s on Dask ({remote / local - 1:+.0%})"

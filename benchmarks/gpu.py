@@ -1,17 +1,50 @@
 """The engine and the factorial on a GPU, if there is one, and the Python that no GPU speeds up."""
 
 from functools import partial
+from unittest import mock
 
 import numpy as np
 from timing import SEED, seconds
 
 import pacworkbench as pw
-from pacworkbench.studies import FactorialStudy
+from pacworkbench import ga
+from pacworkbench.evolution.contest import Contest
+
+ALGORITHMS = ga.grid(
+    goal="max",
+    population=100,
+    offspring=2,
+    mutation_rate=0.1,
+    replacement=["worst", "random", "tournament", "parents"],
+    mutation=["one_gene", "interchange"],
+    crossover=["one_point", "multi_point", "plain", "blx", "arithmetic", "uniform"],
+    selection=["ranking", "tournament"],
+)
 
 
-class BreedingAlone(FactorialStudy):
-    def scores(self, opponent, genomes, seeds):
-        return np.resize(seeds, len(genomes)) % 5_000.0
+def factorial(generations=500, repeats=10, **running):
+    """The runs of the notebook fsm_factorial."""
+    return pw.evolve(
+        pw.StateMachine(0, 0, 0, 0),
+        against="starter",
+        rules="classic",
+        space=ga.Reals(4, 0, 100),
+        optimiser=ALGORITHMS,
+        generations=generations,
+        repeats=repeats,
+        start="random",
+        shared_seeds=False,
+        champion="last",
+        seed=SEED,
+        progress=False,
+        **running,
+    )
+
+
+def without_games(contest, genes, seeds, *running):
+    results = np.zeros((len(genes), 1, seeds.shape[-1]), [("score", "i8")])
+    results["score"] = seeds % 5_000
+    return results
 
 
 def time_engine() -> None:
@@ -24,14 +57,15 @@ def time_engine() -> None:
 
 
 if __name__ == "__main__":
-    FactorialStudy(repeats=1, generations=0).run()  # compiles
-    two_cores = seconds(FactorialStudy(seed=SEED, workers=2).run, 1)
-    breeding = seconds(BreedingAlone(seed=SEED, workers=1).run, 1)
+    factorial(generations=0, repeats=1)  # compiles
+    two_cores = seconds(partial(factorial, workers=2), 1)
+    with mock.patch.object(Contest, "results", without_games):
+        breeding = seconds(partial(factorial, workers=1), 1)
     print(f"the factorial's runs: {two_cores:.0f} s on two cores; {breeding:.0f} s with no games")
     try:
         time_engine()
     except pw.InputError as error:
         print(f"not timed: {error}")
     else:
-        took = seconds(FactorialStudy(seed=SEED, device="cuda").run, 1)
+        took = seconds(partial(factorial, device="cuda"), 1)
         print(f"the factorial's runs on the GPU: {took:.0f} s, {two_cores / took:.1f}× two cores")
