@@ -70,11 +70,12 @@ def _distinct(values: list[Any]) -> list[Any]:
 
 
 T = TypeVar("T")
+OneOrMore = pydantic.BeforeValidator(_as_list)
 # One value, or a list of different ones.
 Several = Annotated[
     list[T],
     pydantic.Field(min_length=1),
-    pydantic.BeforeValidator(_as_list),
+    OneOrMore,
     pydantic.AfterValidator(_distinct),
 ]
 

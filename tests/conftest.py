@@ -6,7 +6,8 @@ import pytest
 
 import pacworkbench as pw
 from pacworkbench.display import figures
-from pacworkbench.studies import Output, SingleRun
+from pacworkbench.statistics import mean_intervals
+from pacworkbench.studies import Output, Study
 
 matplotlib.use("Agg")
 ODD_NAME = "<b>&_%"
@@ -41,12 +42,10 @@ def close_figures():
 @pytest.fixture
 def odd_run(tmp_path):
     """The folder of a finished run in which every text is ODD_NAME."""
-    study = SingleRun(
-        generations=1, population=4, fresh_games=5, output_dir=str(tmp_path / "out/a")
-    )
-    results, output = study.run(), Output(study, ODD_NAME)
-    table = pw.RuleTable(results.best().genes, ODD_NAME)
-    scores = results.compare(table, "po")
+    output = Output(Study(output_dir=str(tmp_path / "out/a")), ODD_NAME)
+    table = pw.RuleTable.random(1).named(ODD_NAME)
+    games = pw.trial([table, "po"], "po_pacman", range(5)).rename(columns={"controller": "team"})
+    scores = mean_intervals(games, ["team"], ["score"])
     output.table("scores", scores, ODD_NAME)
     output.figure("scores", figures.estimates(scores, "score", ["team"]), ODD_NAME)
     output.replays("champion", [pw.record("po_pacman", table, 1)], ODD_NAME)

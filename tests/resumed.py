@@ -4,30 +4,23 @@ import multiprocessing
 import sys
 
 import pacworkbench as pw
-from pacworkbench import store
-from pacworkbench.studies import BudgetStudy, Output
-
-SIZES = {
-    "repeats": 8,
-    "generations": 3,
-    "fresh_games": 20,
-    "large_repeats": 2,
-    "large_generations": 12,
-    "large_population": 20,
-    "large_games_per_individual": 10,
-    "playoff_games": 5,
-    "final_games": 200,
-}
+from pacworkbench.statistics import mean_intervals
+from pacworkbench.storage import store
+from pacworkbench.studies import Output, Study
 
 
-def run(folder, **changes):
-    study = BudgetStudy(**SIZES | changes, output_dir=str(folder))
-    output = Output(study, "A study to interrupt")
-    output.table("controls", study.run_controls().table(), "Controls")
-    large = study.run_large()
-    output.data("history", large.history)
-    output.table("large", large.table(), "Large runs")
-    output.controller("champion", large.champion)
+def run(folder, repeats=8, workers=None):
+    output = Output(Study(output_dir=str(folder), workers=workers), "A study to interrupt")
+    players, running = (pw.RuleTable.random(0), "po_pacman"), output.running
+    small = {"optimiser": {"population": 8}, "generations": 3, "games": 1, "fresh_games": 20}
+    controls = pw.evolve(*players, **small, repeats=repeats, champion="luckiest", **running)
+    output.table("controls", controls.champions, "Controls")
+    large = {"optimiser": {"population": 20}, "generations": 12, "playoff_games": 5}
+    runs = pw.evolve(*players, **large, repeats=2, fresh_games=0, **running)
+    output.data("history", runs.history)
+    games = pw.trial([runs.champion, "po"], "po_pacman", range(150), **running)
+    output.table("large", mean_intervals(games, ["controller"], ["score"]), "Large runs")
+    output.controller("champion", runs.champion)
     output.finish()
     return pw.load_run(folder)
 

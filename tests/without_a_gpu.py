@@ -10,7 +10,6 @@ import pacworkbench as pw
 from pacworkbench.arena import gpu_kernel as gpu
 from pacworkbench.players import Controller, find
 from pacworkbench.players.turns import device_turn
-from pacworkbench.studies import GridStudy
 
 RULES = pw.Rules(tick_limit=150)
 
@@ -38,9 +37,10 @@ def simulate():
             pw.play(pacman, "evolved_table", games, rules=RULES, device=d) for d in ("cpu", "cuda")
         ]
         assert on_both[0].equals(on_both[1]) and on_both[0].score.nunique() > 1
-    sizes = {"repeats": 2, "generations": 1, "population": [2, 3], "fresh_games": 1}
-    studies = [GridStudy(**sizes, rules=RULES, device=device).run() for device in ("cpu", "cuda")]
-    assert studies[0].history.equals(studies[1].history)
+    sizes = {"repeats": 2, "generations": 1, "games": 1, "fresh_games": 1, "champion": "last"}
+    sizes |= {"optimiser": [{"population": 2}, {"population": 3}], "rules": RULES}
+    grids = [pw.evolve("evolved_table", "po_pacman", **sizes, device=d) for d in ("cpu", "cuda")]
+    assert grids[0].history.equals(grids[1].history)
     settings = {
         "optimiser": {"population": 2},
         "generations": 1,

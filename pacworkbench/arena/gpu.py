@@ -77,8 +77,8 @@ def play(
     )
     simulator["notepads"]["address"], simulator["futures"]["address"] = map(_address, kept)
     simulator["mazes"]["address"] = _address(_uploaded_mazes(rules.maze_set))
-    for player, genes in zip(players, rows, strict=True):
-        equip(workspace, player)
+    for player, genes, turn in zip(players, rows, turns, strict=True):
+        equip(workspace, player, turn)
         binding = workspace.binding(player.behaviour.side)
         kept += [_upload(genes), _upload(player.data)]
         binding["gene_rows"], binding["data"]["address"] = map(_address, kept[-2:])

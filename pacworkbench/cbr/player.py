@@ -89,9 +89,9 @@ def _retrieve(view: View) -> int:
 
 
 class _Options(Settings):
-    weights: dict[str, Annotated[Number, Field(ge=0)]]
-    k: Neighbours
-    graded: bool
+    weights: dict[str, Annotated[Number, Field(ge=0)]] = dict.fromkeys(PAPER_ATTRIBUTES, 1.0)
+    k: Neighbours = 1
+    graded: bool = False
 
 
 def _vector(weights: Mapping[str, float]) -> np.ndarray:
@@ -115,7 +115,7 @@ class CasePlayer(Controller):
     in part. With `k` above 1, that many cases vote. A cell with no cases gets a random onward move.
     """
 
-    BEHAVIOUR = Behaviour("pacman", case_player, notepad=True)
+    BEHAVIOUR = Behaviour("pacman", case_player, notepad_rows=5)
     OPTIONS = _Options
 
     def __init__(
@@ -127,8 +127,8 @@ class CasePlayer(Controller):
         graded: bool = False,
         name: str = "case_player",
     ) -> None:
-        given: Any = dict.fromkeys(PAPER_ATTRIBUTES, 1.0) if weights is None else weights
-        super().__init__(name, self.BEHAVIOUR, weights=given, k=k, graded=graded)
+        given = {} if weights is None else {"weights": weights}
+        super().__init__(name, self.BEHAVIOUR, k=k, graded=graded, **given)
         self.cases = checked(cases, "cases")
         self.genes, self.data = _measure(self.options), retrieval.pack(self.cases)
 

@@ -33,6 +33,7 @@ class Binding:
 
     turn: Annotated[int, "i8"]  # the address of its compiled turn
     woken: Annotated[int, "u1"]
+    notepad_rows: Annotated[int, "u1"]  # that it uses, and that are cleared for each game
     callback: Annotated[int, "i8"]  # the id of the function that asks an uncompiled one
     genes: Annotated[Any, Span("f8")]
     gene_rows: Annotated[int, "i8"]  # the address of a population's, of which each game takes one

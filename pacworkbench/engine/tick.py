@@ -64,8 +64,8 @@ def start(simulator: Simulator, seed: int) -> None:
     for who in range(len(match.agents)):
         for slot in range(MEMORY):
             match.agents[who].memory[slot] = simulator.bindings[who // PACMAN].first_memory[slot]
-    for notepad in spanned(simulator.notepads):
-        for row in range(len(notepad.rows)):
+    for who, notepad in enumerate(spanned(simulator.notepads)):
+        for row in range(simulator.bindings[who // PACMAN].notepad_rows):
             for node in range(notepad.rows.shape[1]):
                 notepad.rows[row, node] = 0
     game.score = game.clock = game.level = 0

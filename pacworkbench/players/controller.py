@@ -41,7 +41,7 @@ class Behaviour:
     waits_for_news: bool = False
     reasons: tuple[str, ...] = ()  # what the numbers given to `view.explain` mean
     futures: int = 0  # how many imagined games it holds at once
-    notepad: bool = False
+    notepad_rows: int = 0  # that it uses
     by_user: bool = False  # a user's code, so its every index and move is checked
     compiled: bool = True
     quiet: bool = False  # uncompiled, it prints and logs nothing, since its game is a repeat

@@ -18,14 +18,15 @@ from .turns import Turn, compiled_turn
 
 def workspace_for(rules: Rules, turns: Sequence[Turn], count: int = 1) -> Workspace:
     futures = max((turn.futures for turn in turns), default=0)
-    return Workspace(rules, count, futures, any(turn.notepad for turn in turns))
+    return Workspace(rules, count, futures, any(turn.notepad_rows for turn in turns))
 
 
-def equip(workspace: Workspace, controller: Controller) -> None:
+def equip(workspace: Workspace, controller: Controller, turn: Turn) -> None:
     """Give a side's bindings its controller's genes, data and first memory."""
     behaviour, genes = controller.behaviour, controller.genes.astype(float)
     binding = workspace.binding(behaviour.side)
     binding["genes"], binding["data"] = span_of(genes), span_of(controller.data)
+    binding["notepad_rows"] = turn.notepad_rows
     workspace.kept += [genes, controller.data]
     if behaviour.memory_type is not None:
         first = np.array([behaviour.first_memory], behaviour.memory_type).view("i8")
@@ -49,7 +50,7 @@ class Lineup:
             start_beating()
         for controller, turn in zip(self.controllers, self._turns, strict=True):
             behaviour, binding = controller.behaviour, workspace.binding(controller.behaviour.side)
-            equip(workspace, controller)
+            equip(workspace, controller, turn)
             woken = BY_NEWS if behaviour.waits_for_news else ALWAYS
             binding["turn"], binding["woken"] = (
                 address_of(turn.code),

@@ -192,7 +192,7 @@ class NetworkGhosts(Genetic):
         "ghosts",
         network,
         every_tick=True,
-        notepad=True,
+        notepad_rows=2,
         reasons=tuple(f"scores {name} highest" for name in MOVE_NAMES),
     )
     OPTIONS = _Options

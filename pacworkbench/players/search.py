@@ -292,7 +292,7 @@ class SearchPacman(Genetic):
         "pacman",
         searcher,
         futures=2,
-        notepad=True,
+        notepad_rows=5,
         reasons=tuple(f"her search favours {name}" for name in MOVE_NAMES),
     )
     OPTIONS = _Options

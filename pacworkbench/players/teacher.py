@@ -13,7 +13,7 @@ REASONS = ("plans a path", "keeps to her path", "finds no safe path, so flees")
 PLANS, KEEPS, FLEES = range(len(REASONS))
 
 
-@register("pacman", reasons=REASONS, notepad=True)
+@register("pacman", reasons=REASONS, notepad_rows=5)
 def teacher(view: View) -> int:
     memory, node = view.memory, view.node
     on_path = memory[EXPECTED] == node

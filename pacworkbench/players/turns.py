@@ -31,7 +31,7 @@ class Turn(NamedTuple):
 
     code: Any
     futures: int
-    notepad: bool
+    notepad_rows: int
 
 
 def turn_of(
@@ -136,9 +136,10 @@ def _as_it_is_now(behaviour: Behaviour) -> Any:
     return copy.key, dataclasses.replace(behaviour, choose=in_python)
 
 
-def _room(behaviour: Behaviour, copy: user_code.CompiledCopy) -> tuple[int, bool]:
+def _room(behaviour: Behaviour, copy: user_code.CompiledCopy) -> tuple[int, int]:
     """Only what a user's code names, since notepads are cleared for every game."""
-    return behaviour.futures * copy.may_use("imagine"), copy.may_use("notepad")
+    futures = behaviour.futures if copy.may_use("imagine") else 0
+    return futures, behaviour.notepad_rows if copy.may_use("notepad") else 0
 
 
 def _user_turn(behaviour: Behaviour, scale: int, sight: int) -> Turn:
@@ -160,7 +161,7 @@ def _user_turn(behaviour: Behaviour, scale: int, sight: int) -> Turn:
 
 def _known_sight(behaviour: Behaviour, sight: str) -> int:
     """A quick controller gets code of its own for each of the two usual sights."""
-    quick = behaviour.by_user or not (behaviour.futures or behaviour.notepad)
+    quick = behaviour.by_user or not (behaviour.futures or behaviour.notepad_rows)
     return SIGHTS.index(sight) if quick and sight in ("full", "line") else ANY_SIGHT
 
 
@@ -172,7 +173,7 @@ def compiled_turn(behaviour: Behaviour, scale: int, sight: str = "") -> Turn:
         return _user_turn(behaviour, scale, _known_sight(behaviour, sight))
     else:
         code = _built_in_turn(behaviour, scale, _known_sight(behaviour, sight))
-    return Turn(code, behaviour.futures, behaviour.notepad)
+    return Turn(code, behaviour.futures, behaviour.notepad_rows)
 
 
 def device_turn(behaviour: Behaviour, rules: Rules) -> Turn:
@@ -182,7 +183,7 @@ def device_turn(behaviour: Behaviour, rules: Rules) -> Turn:
     sight = _known_sight(behaviour, rules.sight_of(behaviour.side))
     if (key := (_as_it_is_now(behaviour), sight)) not in _DEVICE_TURNS:
         choose: Any = behaviour.choose
-        room = (behaviour.futures, behaviour.notepad)
+        room = (behaviour.futures, behaviour.notepad_rows)
         if behaviour.by_user:
             copy = user_code.CompiledCopy(choose, compiled)
             choose, room = _user_choice(behaviour, copy.function), _room(behaviour, copy)

@@ -11,6 +11,7 @@ import numpy as np
 from pydantic import AfterValidator, Field
 
 from ..compiler.references import undecorated
+from ..engine.simulator import NOTEPAD_ROWS
 from ..engine.state import MEMORY
 from ..errors import InputError, Number, Settings
 from ..ga.spaces import Reals, Space
@@ -77,7 +78,7 @@ class UserController(Controller, kind="OwnController"):
             every_tick=options.every_tick,
             reasons=options.reasons,
             futures=_FUTURES,
-            notepad=True,
+            notepad_rows=NOTEPAD_ROWS,
             by_user=True,
             compiled=options.compiled,
             genes_type=np.dtype(genes) if genes else None,

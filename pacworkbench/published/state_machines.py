@@ -1,9 +1,5 @@
 """What Miranda and Peinado report, in sections 5 and 6. Their uniform mutation is `one_gene`."""
 
-CITATION = (
-    "Maximiliano Miranda and Federico Peinado, Improving the Performance of a Computer-Controlled "
-    "Player in a Maze Chase Game using Evolutionary Programming on a Finite-State Machine"
-)
 # Section 5 starts from these operators and settles one role at a time, in this order.
 START = {
     "replacement": "worst",

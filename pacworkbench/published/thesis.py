@@ -2,10 +2,6 @@
 
 import pandas as pd
 
-CITATION = (
-    "Daniel Garduño Hernández, Study of Artificial Intelligence Algorithms Applied to the "
-    "Generation of Non-Playable Characters in Arcade Games (Universidad Autónoma de Madrid, 2017)"
-)
 # What all its tables were run under, by the names of the notebooks' parameters.
 PROTOCOL = {
     "pacman": "po_pacman",

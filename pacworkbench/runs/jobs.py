@@ -141,6 +141,8 @@ def _run_checks(parameters: list[str], values: dict[str, Any], checks: list[str]
                 exec(cell, variables)
         except InputError:
             raise
+        except FileNotFoundError as error:
+            raise InputError(f"there is no file {error.filename}") from None
         except Exception:
             continue
         variables |= values if cell in parameters else {}

@@ -8,7 +8,7 @@ import pydantic
 from pydantic import AfterValidator, Field
 
 from ..engine.rules import RulesField
-from ..errors import Count, Integer, Number, Probability, Settings, Several
+from ..errors import Count, Integer, Number, OneOrMore, Probability, Settings, Several
 from ..evolution.driver import Generations
 from ..ga.optimiser import Population
 from ..players import Side, find
@@ -28,7 +28,7 @@ _BY_NAME = {
     r"(.*_)?population": Population,
     r".*_rate": Probability,
     r".*_rules": RulesField,
-    r"(.*_)?(games(_.*)?|repeats)": Annotated[Count, Field(le=1_000_000)],
+    r"(.*_)?(games(_.*)?|repeats|demonstrations)": Annotated[Count, Field(le=1_000_000)],
     r"pacman|teacher|.*_pacmen": _player("pacman"),
     r"ghosts|.*_teams": _player("ghosts"),
 }
@@ -42,7 +42,7 @@ def _type_of(name: str, default: Any) -> Any:
     kind: Any = next(by_name, _BY_KIND.get(type(item), Any))
     if not isinstance(default, list):
         return kind
-    return Several[kind] if default else list[Any]
+    return Several[kind] if default else Annotated[list[Any], OneOrMore]
 
 
 class Parameters(Study):

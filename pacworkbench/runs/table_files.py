@@ -67,7 +67,9 @@ def _from_csv(path: Path, texts: set[str]) -> pd.DataFrame:
     spelt = pd.read_csv(path, dtype=str, **options)
     as_text = [name for name in spelt if name in texts or not _is_plain_data(spelt[name])]
     types = dict.fromkeys(as_text, str)
-    frame = pd.read_csv(path, dtype=types, float_precision="round_trip", **options)
+    frame = pd.read_csv(path, dtype=types, **options)
+    for name in frame.select_dtypes(float):  # read_csv may round the last digit
+        frame[name] = spelt[name].map(float)
     for name in as_text:
         frame[name] = frame[name].map(_without_guard, na_action="ignore")
     return frame.rename(columns=_without_guard)

@@ -1,6 +1,7 @@
 import collections
 import copy
 import gc
+import os
 import pickle
 import random
 import subprocess
@@ -138,7 +139,12 @@ def test_a_pickle_continues_in_a_new_process():
         "pickle.dump(list(map(test_rl.go_on, envs)), sys.stdout.buffer)"
     )
     command = [sys.executable, "-c", script]
-    given = subprocess.check_output(command, input=pickle.dumps(envs), cwd=ROOT / "tests")
+    given = subprocess.check_output(
+        command,
+        input=pickle.dumps(envs),
+        cwd=ROOT / "tests/rl",
+        env=os.environ | {"PYTHONPATH": str(ROOT / "tests")},
+    )
     assert data_equivalence(pickle.loads(given), list(map(go_on, envs)), exact=True)
 
 

@@ -74,12 +74,11 @@ def test_a_users_file_with_a_results_name_stops_the_run(tmp_path, name):
     assert (tmp_path / name).read_text() == '{"mine": 1}'
 
 
-def test_an_edited_result_is_the_users(tmp_path):
-    save(tmp_path), save(tmp_path)
-    (tmp_path / "scores.tex").write_text("edited")
-    with pytest.raises(pw.InputError, match=r"scores\.tex is not ours"):
-        save(tmp_path)
-    assert (tmp_path / "scores.tex").read_text() == "edited"
+def test_an_edited_result_is_kept_with_its_run(tmp_path):
+    save(tmp_path / "run")
+    (tmp_path / "run/scores.tex").write_text("edited")
+    save(tmp_path / "run")
+    assert next(tmp_path.glob("run-*/scores.tex")).read_text() == "edited"
 
 
 def test_the_command_writes_around_the_users_files(tmp_path):

@@ -14,7 +14,7 @@ from playwright.sync_api import expect
 
 import pacworkbench as pw
 from pacworkbench.display.board import DARK, board
-from pacworkbench.studies.report import write_report
+from pacworkbench.runs.report import write_report
 
 
 @pytest.fixture(scope="module")

@@ -364,3 +364,21 @@ def test_functions_that_edit_their_arguments_change_nothing(steady):
     clean, spoilt = run(lambda function: function), run(spoiling)
     assert spoilt.history.equals(clean.history)
     assert (spoilt.genomes == clean.genomes).all() and (spoilt.founders == clean.founders).all()
+
+
+@pytest.mark.parametrize("kind", [ga.Swarm, ga.CMA])
+@pytest.mark.parametrize("goal", ["min", "max"])
+def test_other_optimisers_solve_both_kinds_of_space(kind, goal):
+    sign, stop = (1 if goal == "min" else -1), ga.stopping.generations(120)
+    optimiser = kind(goal=goal, population=40)
+    sphere = ga.evolve(
+        lambda x: sign * ((x - 2) ** 2).sum(axis=1),
+        optimiser,
+        ga.Reals(6, -5, 5),
+        stop=stop,
+        seed=1,
+    )
+    assert sphere.leaders[-1] == pytest.approx(2, abs=0.01)
+    space = ga.Choices(12, 4, [True, True, True, False])
+    run = ga.evolve(lambda x: -sign * x.sum(axis=1, dtype=int), optimiser, space, stop=stop, seed=1)
+    assert run.leaders[-1].tolist() == [2] * 12

@@ -16,7 +16,7 @@ import pacworkbench as pw
 from pacworkbench import cli
 from pacworkbench.cli import app
 
-LOGS_OFTEN = "from pacworkbench.studies import execution; execution._LOGGED_EVERY = 0.5"
+LOGS_OFTEN = "from pacworkbench.runs import execution; execution._LOGGED_EVERY = 0.5"
 COMMAND = [sys.executable, "-c", f"{LOGS_OFTEN}; from pacworkbench.cli import app; app()"]
 
 

@@ -17,9 +17,7 @@ import pacworkbench as pw
 from pacworkbench.display import figures, maze_maps, payload
 from pacworkbench.display.board import bodies
 from pacworkbench.display.tables import Table, to_csv
-from pacworkbench.explore import EvolutionPanel, RunBrowser
-from pacworkbench.studies import Output, SingleRun
-from pacworkbench.studies.report import write_report
+from pacworkbench.runs.report import write_report
 
 FRAME = pd.DataFrame(
     {
@@ -193,42 +191,6 @@ def test_the_report_names_a_damaged_run_and_leaves_out_an_unfinished_one(odd_run
     assert "damaged (cannot be shown)" in report and "is outside the run" in report
 
 
-def test_the_run_browser(odd_run, tmp_path):
-    assert "No finished runs" in RunBrowser(tmp_path / "nothing").content.children[0].value
-    browser = RunBrowser(tmp_path)
-    assert browser.content.children[-1].replays[0].setup.ghosts == ODD_NAME
-    shutil.copytree(odd_run, odd_run.with_name("b"))
-    browser.refresh()
-    assert [name for name, _ in browser.runs.options] == ["out/a", "out/b"]
-    browser.runs.index = 1
-    assert "Parameters of b" in browser.content.children[0].value
-
-
-def test_the_panel_gives_the_same_run_as_the_library_each_time():
-    settings = {"generations": 3, "population": 6, "games_per_individual": 1, "rules": "cig2018"}
-    panel, expected = EvolutionPanel(**settings), SingleRun(**settings).run().history
-    for _ in range(2):
-        panel.start()
-        pd.testing.assert_frame_equal(panel.wait().history, expected)
-        assert panel.status.value == "Finished at generation 3."
-    for generation in range(4):
-        panel.generation.value = generation
-        assert panel.player.replays[-1].score == expected.best[generation]
-
-
-def test_a_new_panel_stops_the_one_that_it_replaces():
-    old = EvolutionPanel(generations=100_000, population=4, games_per_individual=1)
-    old.start()
-    EvolutionPanel()
-    assert len(old.wait().history) < 100_000
-
-
-def test_tables_of_the_same_name_are_not_pooled():
-    results = SingleRun(generations=0, population=2, fresh_games=5).run()
-    scores = results.compare(pw.RuleTable.random(1), pw.RuleTable.random(2))
-    assert scores.team.tolist() == ["random_table", "random_table (2)"]
-
-
 def test_tables_keep_row_labels_and_small_values():
     means = pd.Series({"score": 3254.2, "level": 0.304, "p": 0.0004, "none": 0}, name="mean")
     assert Table(means).to_markdown().splitlines()[2:] == [
@@ -250,15 +212,6 @@ def test_text_stays_plain_and_inside_its_figure(replay):
     figure = figures.maze_heat_map(replay, "deaths").figure
     figure.canvas.draw()
     assert not any("$" in text.get_text() for text in figure.axes[1].get_yticklabels(which="both"))
-
-
-def test_running_cells_again_keeps_a_finished_run_whole(odd_run):
-    def listed():
-        return [item.caption for item in pw.load_run(odd_run).record.items]
-
-    same = SingleRun(generations=1, population=4, fresh_games=5, output_dir=str(odd_run))
-    Output(same, "again").table("scores", FRAME, "new")
-    assert listed() == ["new", ODD_NAME, ODD_NAME]
 
 
 def test_a_watched_replay_can_be_copied(replay):

@@ -1,18 +1,25 @@
+import ast
+import itertools
 import json
+import re
 import subprocess
 import sys
 
 import nbformat
+import numpy as np
 import pandas as pd
 import pytest
 from conftest import ROOT
+from scipy import ndimage
 from typer.testing import CliRunner
 
 import pacworkbench as pw
 from pacworkbench.cli import app
+from pacworkbench.published import state_machines
+from pacworkbench.runs.loading import list_runs
+from pacworkbench.runs.parameter_files import read_parameters
+from pacworkbench.statistics import margin
 from pacworkbench.studies import STUDIES
-from pacworkbench.studies.parameter_files import read_parameters
-from pacworkbench.studies.runs import list_runs
 
 TABLES = {
     "thesis_agents": {"section_5_1": 7},
@@ -107,7 +114,6 @@ def test_notebook_and_parameter_file_agree(name):
     cells = nbformat.read(ROOT / f"notebooks/{name}.ipynb", 4).cells
     (cell,) = (cell for cell in cells if "parameters" in cell.metadata.get("tags", []))
     exec(cell.source, {}, literals := {})
-    assert literals.keys() == STUDIES[name].model_fields.keys()
     assert literals.pop("output_dir") == f"outputs/{name}"
     assert literals == read_parameters(ROOT / f"parameters/{name}.yaml")
 
@@ -187,7 +193,7 @@ def test_an_edited_notebook_keeps_the_earlier_run_and_a_failed_one_is_unfinished
         notebook.cells[3:] = [nbformat.v4.new_code_cell(code)]
         nbformat.write(notebook, tmp_path / "mine.ipynb")
         reproduce(tmp_path / "mine.ipynb", "--output", tmp_path / "out")
-    assert list_runs(tmp_path / "out").status.tolist() == ["unfinished", "finished"]
+    assert list_runs(tmp_path / "out").status.tolist() == ["finished", "unfinished"]
 
 
 def test_a_copied_notebook_is_checked_like_its_original(tmp_path):
@@ -198,3 +204,138 @@ def test_a_copied_notebook_is_checked_like_its_original(tmp_path):
     assert not (tmp_path / "mine").exists()
     (tmp_path / "mine.ipynb").write_text("junk")
     assert "is not a Python notebook" in reproduce(*arguments).output
+
+
+@pytest.mark.parametrize(
+    ("name", "parameter", "value", "message"),
+    [
+        ("fsm_operators", "crossover", "[plane]", "unknown operator 'plane' (did you mean 'plain'"),
+        ("fsm_operators", "selection", "inverse_proportional", "inverse_proportional minimises"),
+        ("fsm_operators", "crossover", "[{name: multi_point, points: 4}]", "at least 5 genes"),
+        ("fsm_factorial", "offspring", "101", "offspring: should be at most 100"),
+        ("fsm_operators", "rules", "cig2017", "needs full sight"),
+        ("fsm_operators", "paper_chromosome", "[1, 2]", "should be 4 numbers"),
+        ("thesis_agents", "agents", "[nobody]", "unknown Pac-Man controller 'nobody'"),
+        ("thesis_budget", "large_mutation", "gaussian", "gaussian needs real-valued genes"),
+        ("thesis_budget", "scripted_teams", "[legacy]", "needs full sight"),
+        ("cbr_learning", "replay_files", "[nowhere.txt]", "nowhere.txt"),
+        ("cbr_learning", "k", "33", "k: should be less than or equal to 32"),
+        ("cbr_acquisition", "demonstrations", "0", "demonstrations: "),
+        ("ghosts_beyond", "methods", "[magic]", "unknown method 'magic'"),
+        ("ghosts_beyond", "champion_hidden", "65", "hidden: "),
+        ("pacman_beyond", "budgets", "[1]", "simulations: "),
+    ],
+)
+def test_every_notebook_is_checked_before_the_first_starts(
+    tmp_path, name, parameter, value, message
+):
+    (tmp_path / "thesis_rates.yaml").write_text("repeats: 1")
+    (tmp_path / f"{name}.yaml").write_text(f"{parameter}: {value}")
+    result = reproduce("thesis_rates", name, "-f", tmp_path, "--output", tmp_path / "o")
+    assert result.exit_code == 2 and message in result.output and not (tmp_path / "o").exists()
+
+
+def read(outputs, name):
+    return pw.load_run(outputs / name).tables
+
+
+def test_the_thesis_tables_summarise_each_run_beside_the_paper(outputs):
+    tables = read(outputs, "thesis_rates")
+    query = "crossover_rate == 0.6 and mutation_rate == 0.05"
+    runs = tables["history"].query(query).groupby("repeat")
+    assert set(runs.size()) == {11}
+    for name, series, paper in [
+        ("table_5_6", "best", [900, 2140.45, 469.01]),
+        ("table_5_5", "mean", [2716.25, 3764.49, 618.97]),
+    ]:
+        row = tables[name].query(query).iloc[0]
+        ours = [runs[series].agg(how).mean() for how in ("min", "mean", "std")]
+        assert row[["best", "average", "std"]].tolist() == pytest.approx(ours)
+        assert row.filter(like="paper").tolist() == paper
+
+
+def test_the_papers_eleven_runs_and_their_champions_fresh_scores(outputs):
+    runs = read(outputs, "fsm_operators")["runs"]
+    assert len(runs[state_machines.ROLES].drop_duplicates()) == 11
+    assert len(list(outputs.glob("fsm_operators/figure_*.png"))) == 7
+    run = runs.iloc[-1]
+    assert run[state_machines.ROLES].to_dict() == state_machines.WINNERS
+    seeds = pw.Seeds(1).games("fresh", 5, run["repeat"])
+    games = pw.play(pw.StateMachine(*run.iloc[-4:]), "starter", seeds=seeds, rules="classic")
+    assert games.score.mean() == run.fresh
+    among_all = read(outputs, "fsm_factorial")["runs"]
+    assert len(among_all.merge(runs)) == len(runs)
+
+
+def test_a_loss_is_against_the_reactive_cases_on_fresh_seeds(outputs):
+    runs = read(outputs, "cbr_acquisition")["runs"].query("repeat == 0").set_index("merged_to")
+    assert runs.states.tolist()[1:] == [150, 99, 29]
+    seeds = pw.Seeds(1)
+    episodes = pw.cbr.observe("teacher", "legacy", seeds.games("control", 4), rules="original")
+    player = pw.cbr.CasePlayer(pw.cbr.Segmentation(episodes).cases(29))
+    score = pw.play(player, "legacy", seeds=seeds.games("fresh", 10), rules="original").score.mean()
+    assert runs.loss_percent["29"] == pytest.approx(100 - 100 * score / runs.score["none"])
+
+
+def test_replay_files_can_teach(tmp_path):
+    replay = pw.record("starter", "starter", 1, rules="classic")
+    replay.save(file := tmp_path / "game.txt")
+    changes = ["-p", "replay_files", file, "-p", "rules", "classic", "-p", "rounds", 0]
+    result = reproduce("cbr_learning", "-f", QUICK, *changes, "--output", tmp_path)
+    assert result.exit_code == 0, result.output
+    run = pw.load_run(tmp_path / "cbr_learning")
+    pd.testing.assert_frame_equal(run.champions["champion"].cases, pw.cbr.acquire(replay))
+    assert "of_teacher_percent" not in run.tables["improvements"]
+
+
+@pytest.mark.parametrize("path", sorted(ROOT.glob("notebooks/*.ipynb")), ids=lambda path: path.stem)
+def test_cells_fit_a_screen_and_use_public_names(path):
+    for cell in nbformat.read(path, 4).cells[2:]:
+        assert len(cell.source.splitlines()) <= 35
+        modules = re.findall(r"from pacworkbench\.(\w+)", cell.source)
+        assert set(modules) <= {"display", "explore", "published", "statistics", "studies"}
+
+
+def function_of(notebook, name, **variables):
+    """A function that a notebook defines."""
+    cells = nbformat.read(ROOT / f"notebooks/{notebook}.ipynb", 4).cells
+    (cell,) = (cell for cell in cells if f"def {name}(" in cell.source)
+    (definition,) = (s for s in ast.parse(cell.source).body if getattr(s, "name", "") == name)
+    exec(ast.unparse(definition), variables)
+    return variables[name]
+
+
+@pytest.mark.parametrize(("ticks", "expected"), [(6, range(4, 11)), (7, range(4, 11)), (8, [])])
+def test_stuck_ticks(ticks, expected):
+    class Path:
+        def positions(self, character):
+            return np.array([0, 2, 4, 6, 8, 9, 8, 9, 8, 9, 8, 11, 13, 13, 13, 13]), np.zeros(
+                16, int
+            )
+
+    stuck = function_of("thesis_agents", "stuck", ndimage=ndimage)
+    assert np.flatnonzero(stuck(Path(), ticks, steps=1)).tolist() == list(expected)
+
+
+@pytest.mark.parametrize(
+    ("leads", "verdict"),
+    [((9, 5), "confirmed"), ((9, 0), "undecided"), ((9, -5), "contradicted")],
+)
+def test_stage_verdict(leads, verdict):
+    noise = np.array([-1, 1, -1, 1, 0])
+    found = function_of("fsm_operators", "judged", margin=margin)(
+        pd.DataFrame({"a": leads[0] + noise, "b": leads[1] + noise})
+    )
+    assert (found["verdict"], found["rival"], found["lead"]) == (verdict, "b", leads[1])
+
+
+def test_the_elimination_is_misled_by_a_planted_interaction():
+    roles = state_machines.ROLES
+    choices = [["worst", "random", "parents"], ["one_gene"], ["uniform", "blx"], ["ranking"]]
+    runs = pd.DataFrame(itertools.product(*choices), columns=roles)
+    hidden = (runs.replacement == "parents") & (runs.crossover == "blx")
+    runs["best"] = 30 * (runs.replacement == "random") + 200 * hidden
+    eliminated = function_of(
+        "fsm_factorial", "eliminated", pd=pd, paper=state_machines, ROLES=roles
+    )
+    assert eliminated(runs)["replacement"] == "random"

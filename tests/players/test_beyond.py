@@ -1,4 +1,4 @@
-"""Rules with messages, the network, the searcher's belief, and co-evolution."""
+"""Rules with messages, the network, and the searcher's belief."""
 
 import numpy as np
 import pytest
@@ -108,18 +108,3 @@ def test_files(kind, tmp_path):
     path.write_text(path.read_text().replace('"genes": [', '"genes": [0, '))
     with pytest.raises(pw.InputError, match=r"mine\.json: not the file of a .*genes: should be"):
         kind.load(path)
-
-
-def test_coevolution_changes_both_sides_unless_she_is_the_control():
-    def halls(rivals, **options):
-        settings = {"generations": 3, "optimiser": {"name": "cma", "population": 6}, "games": 1}
-        players = pw.StateMachine(50, 10, 10, 50), pw.NetworkGhosts(hidden=0)
-        return pw.coevolve(
-            *players, rivals=rivals, rules={"tick_limit": 500}, **settings, **options
-        )
-
-    hall, latest, first = map(halls, ("hall", "latest", "first"))
-    assert (len(hall.pacman), len(hall.ghosts), len(first.pacman)) == (4, 4, 1)
-    assert len({side.genes.tobytes() for side in hall.pacman + hall.ghosts}) == 8
-    assert len({run.ghosts[-1].genes.tobytes() for run in (hall, latest, first)}) == 3
-    assert (halls("hall", workers=1).ghosts[-1].genes == hall.ghosts[-1].genes).all()

@@ -105,7 +105,7 @@ def test_a_study_gives_the_same_tables_though_a_worker_is_killed(cluster, tmp_pa
     folder, sizes = tmp_path / "remote", {"repeats": 40}
 
     def kill_one_midway():
-        while len(list(folder.glob("work/*.json"))) < 5:
+        while len(list(folder.glob("work/*.npz"))) < 5:
             time.sleep(0.005)
         workers[0].kill()
 
