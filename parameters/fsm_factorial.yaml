@@ -8,7 +8,7 @@ generations: 500
 games_per_individual: 10
 gene_scale: 100
 
-offspring: 2  # this and the next seven are our readings
+offspring: 2  # the paper leaves the settings in this block open
 crossover_rate: 0.9
 mutation_rate: 0.1
 tournament_size: 3
