@@ -72,6 +72,11 @@ class _BadRow(Exception):
     """Carries the row's position and what is wrong with it."""
 
 
+def _is_state(fields: list[str]) -> bool:
+    """Whether a line is meant as one, even if damaged. A title or a heading is not."""
+    return any(field.lower() in _TRUTHS for field in fields) or sum(map(str.isdigit, fields)) > 3
+
+
 def parse_states(text: str, source: str, mazes: np.ndarray) -> np.ndarray:
     """Game records from state lines. What a line does not hold stays zero."""
     lines = {
@@ -81,6 +86,8 @@ def parse_states(text: str, source: str, mazes: np.ndarray) -> np.ndarray:
     }
     if not lines:
         raise InputError(f"{source}: the file is empty; a replay has a line for every tick")
+    first = next((number for number, fields in lines.items() if _is_state(fields)), 0)
+    lines = {number: fields for number, fields in lines.items() if number >= first}
     try:
         return _parse_rows(list(lines.values()), mazes)
     except _BadRow as error:

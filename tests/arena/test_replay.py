@@ -92,3 +92,11 @@ def test_messages_are_logged_as_sent():
     assert len(sent) == 12 * (len(replay) - 3)  # each ghost tells the others on every tick
     assert (read == sent + 3).all() and (sender != recipient).all() and (stamp == sent).all()
     assert (node[sent > 0] == replay.states["pacman"]["node"][sent[sent > 0] - 1]).all()
+
+
+def test_a_title_and_a_heading_are_skipped_but_a_cut_first_line_is_not(lines, tmp_path):
+    clean = load(tmp_path, "\n".join(lines)).to_frame()
+    titled = ["Game 3, lab 2", "", "maze,clock,score", *lines]
+    assert load(tmp_path, "\n".join(titled)).to_frame().equals(clean)
+    with pytest.raises(pw.InputError, match="line 1: expected 35"):
+        load(tmp_path, "\n".join([lines[0][:20], *lines[1:]]))
