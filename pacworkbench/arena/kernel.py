@@ -97,6 +97,7 @@ def begin_game(simulator: Simulator, result: Result) -> None:
         (simulator.bindings[GHOST_SIDE], result.ghosts_row),
     ):
         binding.genes.address = binding.gene_rows + 8 * len(spanned(binding.genes)) * np.int64(row)
+    simulator.belief_count = 0
     start(simulator, result.seed)
 
 

@@ -1,7 +1,7 @@
 """Two controllers under some rules, ready to play or to record."""
 
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from typing import Any
 
@@ -69,9 +69,18 @@ class Pairing:
         return key
 
     def record(self, seed: Any, explain: bool = True) -> Replay:
-        results, tape = _results_for([seed], "seed"), Tape.of(GAME_TICKS, self.rules.scale)
-        Batch(self, {}, tape).run(results, 1)
-        frames, pacman, ghosts = tape.frames[: results["ticks"][0]], self.pacman, self.ghosts
+        return next(self.record_each([seed], explain))
+
+    def record_each(self, seeds: Iterable[Any], explain: bool = True) -> Iterator[Replay]:
+        tape = Tape.of(GAME_TICKS, self.rules.scale)
+        batch = Batch(self, {}, tape)
+        for seed in seeds:
+            results = _results_for([seed], "seed")
+            batch.run(results, 1)
+            yield self._replay(tape, results["ticks"][0], seed, explain)
+
+    def _replay(self, tape: Tape, ticks: int, seed: Any, explain: bool) -> Replay:
+        frames, pacman, ghosts = tape.frames[:ticks], self.pacman, self.ghosts
         states, reasons = copied(frames["game"]), frames["reasons"].copy()
         setup = Setup(pacman=pacman.name, ghosts=ghosts.name, seed=seed, rules=self.rules)
         messages = _messages(tape.deliveries[: frames["deliveries"][-1]])

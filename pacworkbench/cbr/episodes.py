@@ -8,7 +8,7 @@ import numba
 import numpy as np
 import pandas as pd
 
-from ..arena.games import record
+from ..arena.pairing import Pairing
 from ..compiler.jit import entry_point
 from ..compiler.records import copied, copy_record, layout, numba_type, spanned
 from ..engine.maze import Maze
@@ -20,6 +20,7 @@ from ..engine.tables import is_cell
 from ..engine.view import view_of
 from ..errors import InputError, each
 from ..players import ControllerLike
+from ..progress import stop_if_checking
 from .attributes import ATTRIBUTES, COUNT, describe
 
 if TYPE_CHECKING:
@@ -171,4 +172,6 @@ def observe(
     rules: RulesLike = "cig2017",
 ) -> pd.DataFrame:
     """Record a game for each seed, and acquire their cases."""
-    return acquire(record(teacher, ghosts, seed, rules=rules, explain=False) for seed in seeds)
+    pairing = Pairing(teacher, ghosts, rules)
+    stop_if_checking()
+    return acquire(pairing.record_each(seeds, explain=False))

@@ -27,12 +27,22 @@ def checked(cases: Any, source: str, *needed: str) -> pd.DataFrame:
     if len(cases) > MAX_CASES:
         raise InputError(f"{source}: {len(cases):,} cases are over the limit of {MAX_CASES:,}")
     for name, limit in _LIMITS.items():
-        values = pd.to_numeric(cases[name], errors="coerce").to_numpy(float)
-        sound = (values >= 0) & (values < limit) & (values == np.floor(values))
+        values = cases[name].to_numpy()
+        if values.dtype.kind not in "iu":
+            values = pd.to_numeric(cases[name], errors="coerce").to_numpy(float)
+            values = np.where(values == np.floor(values), values, np.nan)
+        sound = (values >= 0) & (values < limit)
         _require(sound, source, f"{name} should be a whole number from 0 to {limit - 1}")
-    spelt = cases["action"].astype("string").str.fullmatch(f"[{LETTERS}]+").fillna(False)
-    _require(spelt.to_numpy(bool), source, f"action should be made of the letters {LETTERS}")
+    codes, actions = pd.factorize(cases["action"], use_na_sentinel=False)
+    spelt = np.array(
+        [isinstance(text, str) and _is_action(text) for text in actions.tolist()], bool
+    )
+    _require(spelt[codes], source, f"action should be made of the letters {LETTERS}")
     return cases.reset_index(drop=True)
+
+
+def _is_action(text: str) -> bool:
+    return text != "" and text.strip(LETTERS) == ""
 
 
 def _require(sound: np.ndarray, source: str, problem: str) -> None:

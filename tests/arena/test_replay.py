@@ -1,7 +1,9 @@
+import numpy as np
 import pandas as pd
 import pytest
 
 import pacworkbench as pw
+from pacworkbench.arena.pairing import Pairing
 
 
 @pytest.fixture(scope="module")
@@ -100,3 +102,12 @@ def test_a_title_and_a_heading_are_skipped_but_a_cut_first_line_is_not(lines, tm
     assert load(tmp_path, "\n".join(titled)).to_frame().equals(clean)
     with pytest.raises(pw.InputError, match="line 1: expected 35"):
         load(tmp_path, "\n".join([lines[0][:20], *lines[1:]]))
+
+
+def test_games_recorded_on_one_tape_are_those_recorded_alone():
+    pairing = Pairing("champion", "po_comm", pw.Rules(tick_limit=300))
+    for seed, replay in enumerate(list(pairing.record_each(range(3)))):
+        alone = pairing.record(seed)
+        assert len(alone.beliefs)
+        for part in ("states", "reasons", "messages", "beliefs"):
+            assert np.array_equal(getattr(replay, part), getattr(alone, part))
