@@ -135,9 +135,11 @@ def factorial_anova(frame: pd.DataFrame, factors: Sequence[str], value: str) -> 
             effect = effect - effect.mean(axis, keepdims=True)
         return (effect**2).mean() * values.size, math.prod(values.shape[a] - 1 for a in axes)
 
-    total, rows = values.var() * values.size - squares((repeat,))[0], []
+    total = values.var() * values.size - squares((repeat,))[0]
+    rows = []
     for axes in itertools.chain(*(itertools.combinations(range(repeat), n) for n in (1, 2))):
-        (effect, freedom), (error, error_freedom) = squares(axes), squares((*axes, repeat))
+        (effect, freedom) = squares(axes)
+        (error, error_freedom) = squares((*axes, repeat))
         if freedom:
             f = (effect / freedom) / (error / error_freedom) if error_freedom and error else np.nan
             name = " × ".join(factors[axis] for axis in axes)

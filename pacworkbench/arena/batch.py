@@ -69,7 +69,8 @@ class Batch:
 
     def set_up(self) -> Any:
         if self._ready is None:
-            scale, rows = self.rules.scale, [np.array(g, np.float64, order="C") for g in self.given]
+            scale = self.rules.scale
+            rows = [np.array(g, np.float64, order="C") for g in self.given]
             lineup = Lineup(self.rules, *self.players)
             self._ready = compiled_kernel(scale), lineup, rows, self.tape or Tape.of(0, scale)
         return self._ready
@@ -110,7 +111,8 @@ class Batch:
 
         That would slow an evolution's many short calls, so one that proved short is cut coarsely.
         """
-        call, started = (*(player.name for player in self.players), len(results)), time.monotonic()
+        call = (*(player.name for player in self.players), len(results))
+        started = time.monotonic()
         largest = _LARGEST_REMOTE_CHUNK
         if _SECONDS.get(call, math.inf) > _SHORT_CALL:
             largest = min(len(results) // (8 * planned_threads(workers)) + 1, largest)
@@ -137,7 +139,8 @@ class Batch:
 
 def _chunks(results: np.ndarray, threads: int, largest: int) -> list[np.ndarray]:
     """Slices that shrink towards the end, so that the threads finish together."""
-    chunks, least = [], min(max(len(results) // (16 * threads), 1), largest)
+    chunks = []
+    least = min(max(len(results) // (16 * threads), 1), largest)
     while len(results):
         size = min(max(len(results) // (2 * threads), least), largest)
         chunks.append(results[:size])

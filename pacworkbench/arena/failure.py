@@ -48,7 +48,9 @@ def blame(
     """
     state = workspace.simulators[simulator]
     game = state["match"]["game"]
-    who, seed, tick = state["asked"], int(state["seed"]), int(game["clock"]) + 1
+    who = state["asked"]
+    seed = int(state["seed"])
+    tick = int(game["clock"]) + 1
     side = "pacman" if who == PACMAN else "ghosts"
     culprit = next((player for player in players if player.behaviour.side == side), players[0])
     if isinstance(error, KeyboardInterrupt | Stopped):

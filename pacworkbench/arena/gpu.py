@@ -59,10 +59,8 @@ def play(
     from .gpu_kernel import kernel_of
 
     turns = [device_turn(player.behaviour, rules) for player in players]
-    kernel, workspace = (
-        kernel_of(*(turn.code for turn in turns), rules.scale),
-        workspace_for(rules, turns),
-    )
+    kernel = kernel_of(*(turn.code for turn in turns), rules.scale)
+    workspace = workspace_for(rules, turns)
     sizes = (workspace.notepads.nbytes, workspace.futures.nbytes)
     most = (
         _BLOCK
@@ -71,10 +69,8 @@ def play(
     )
     blocks = max(min(-(-len(results) // _BLOCK), most // _BLOCK), 1)
 
-    simulator, kept = (
-        workspace.simulators,
-        [cuda.device_array(max(blocks * _BLOCK * size, 1), "u1") for size in sizes],
-    )
+    simulator = workspace.simulators
+    kept = [cuda.device_array(max(blocks * _BLOCK * size, 1), "u1") for size in sizes]
     simulator["notepads"]["address"], simulator["futures"]["address"] = map(_address, kept)
     simulator["mazes"]["address"] = _address(_uploaded_mazes(rules.maze_set))
     for player, genes, turn in zip(players, rows, turns, strict=True):
@@ -85,7 +81,8 @@ def play(
     template = _upload(simulator)
     for first in range(0, len(results), _GAMES_A_LAUNCH):
         chunk = results[first : first + _GAMES_A_LAUNCH]
-        there, counter = _upload(chunk), cuda.to_device(np.zeros(1, np.int64))
+        there = _upload(chunk)
+        counter = cuda.to_device(np.zeros(1, np.int64))
         with exact_arithmetic(), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Grid size")  # of a small batch
             try:

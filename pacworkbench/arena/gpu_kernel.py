@@ -19,7 +19,8 @@ from .kernel import RESULT, begin_game, end_game
 
 @lru_cache(64)
 def kernel_of(pacman_turn: Any, ghosts_turn: Any, scale: int) -> Any:
-    simulator_type, result_size = layout(Simulator, scale), RESULT.itemsize
+    simulator_type = layout(Simulator, scale)
+    result_size = RESULT.itemsize
     # CUDA's simulator runs kernels as Python, which cannot follow addresses, so it calls CPU code.
     on_device: Any = numba.njit if numba.config.ENABLE_CUDASIM else compiled
 

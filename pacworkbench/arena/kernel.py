@@ -132,10 +132,8 @@ def play_games(simulators: Any, results: Any, frames: Any, deliveries: Any, stop
     `frames` and `deliveries` are a tape, which records the game unless it is empty.
     """
     simulator = simulators[0]
-    game, woken = (
-        simulator.match.game,
-        ALWAYS if len(frames) else simulator.bindings[GHOST_SIDE].woken,
-    )
+    game = simulator.match.game
+    woken = ALWAYS if len(frames) else simulator.bindings[GHOST_SIDE].woken
     for result in results:
         if stop[0]:
             return

@@ -27,7 +27,8 @@ class Pairing:
     """Checks its arguments at once; nothing is compiled until it plays."""
 
     def __init__(self, pacman: ControllerLike, ghosts: ControllerLike, rules: RulesLike) -> None:
-        self.pacman, self.ghosts = find("pacman", pacman), find("ghosts", ghosts)
+        self.pacman = find("pacman", pacman)
+        self.ghosts = find("ghosts", ghosts)
         self.rules = Rules.of(rules)
         self.pacman.check(self.rules)
         self.ghosts.check(self.rules)
@@ -81,7 +82,8 @@ class Pairing:
 
     def _replay(self, tape: Tape, ticks: int, seed: Any, explain: bool) -> Replay:
         frames, pacman, ghosts = tape.frames[:ticks], self.pacman, self.ghosts
-        states, reasons = copied(frames["game"]), frames["reasons"].copy()
+        states = copied(frames["game"])
+        reasons = frames["reasons"].copy()
         setup = Setup(pacman=pacman.name, ghosts=ghosts.name, seed=seed, rules=self.rules)
         messages = _messages(tape.deliveries[: frames["deliveries"][-1]])
         beliefs = tape.beliefs[: frames["beliefs"][-1]].view("u2").reshape(-1, 3).astype("i4")

@@ -73,7 +73,8 @@ class _LocalPool:
 
     def __init__(self, workers: Any, work: Callable[[Any], Any]) -> None:
         self._threads, self._work = thread_count(workers), work
-        self._executor, self._stop = ThreadPoolExecutor(self._threads), np.zeros(1, bool)
+        self._executor = ThreadPoolExecutor(self._threads)
+        self._stop = np.zeros(1, bool)
 
     def threads(self) -> int:
         return self._threads

@@ -62,7 +62,8 @@ class Replay:
 
         `mazes` are those that the file numbers from 0, if it has no notes and they are your own.
         """
-        text, notes = Path(path).read_text("utf-8-sig", "replace"), Notes(Path(path))
+        text = Path(path).read_text("utf-8-sig", "replace")
+        notes = Notes(Path(path))
         known = tuple(map(Maze.of, each(mazes or ()))) or notes.mazes() or built_in_mazes()
         states = parse_states(text, str(path), tables_of(known))
         return cls(states, mazes=known, **notes.fields(states))

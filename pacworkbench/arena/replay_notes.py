@@ -107,7 +107,8 @@ class Notes:
             if len(fruit := np.array(notes["fruit"], int)):
                 if (fruit >= tables_of(self.mazes())["node_count"][states["maze"]]).any():
                     raise ValueError("the fruit is outside the maze")
-                states["fruit"]["node"], states["fruit_time"] = fruit.clip(0), fruit >= 0
+                states["fruit"]["node"] = fruit.clip(0)
+                states["fruit_time"] = fruit >= 0
             columns = [notes.get("beliefs", {}).get(name, []) for name in BELIEF_COLUMNS]
             beliefs = np.array(columns, "i4").T
             if (beliefs < 0).any() or (beliefs[:, 1] >= len(CHARACTERS)).any():

@@ -99,7 +99,8 @@ class Scenario:
         return Move(agents["request"][who])
 
     def _started(self, player: Controller, seed: int, *, asked: bool) -> Workspace:
-        seed, workspace = _Request(seed=seed).seed, Lineup(self.rules, player).workspace()
+        seed = _Request(seed=seed).seed
+        workspace = Lineup(self.rules, player).workspace()
         binding = SIDES.index(player.behaviour.side) if asked else -1
         set_up = _compiled_set_up(workspace.scale)
         try:

@@ -58,12 +58,14 @@ def describe(view: View, conditions: Any) -> None:
         conditions[POWER] |= ghost.edible
         if _cells_to(view, node) < _cells_to(view, nearest):
             nearest, conditions[EDIBLE] = node, ghost.edible
-    conditions[GHOST], conditions[GHOST_WAY] = _cells_to(view, nearest), _way_to(view, nearest)
+    conditions[GHOST] = _cells_to(view, nearest)
+    conditions[GHOST_WAY] = _way_to(view, nearest)
 
     conditions[POWER_PILL] = ABSENT
     for number in range(view.maze.power_pill_count):
         if view.sees_pill(view.power_pill_node(number)):
             distance = _cells_to(view, view.power_pill_node(number))
             conditions[POWER_PILL] = min(conditions[POWER_PILL], distance)
-    conditions[FRUIT], conditions[HEADING] = _cells_to(view, view.fruit), view.last_move
+    conditions[FRUIT] = _cells_to(view, view.fruit)
+    conditions[HEADING] = view.last_move
     conditions[PILL_WAY] = _way_to(view, view.nearest_pill(True))

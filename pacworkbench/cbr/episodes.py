@@ -53,7 +53,8 @@ def _scan(states: Any, simulators: Any, episodes: Any, separately: bool) -> int:
     mazes = spanned(simulator.mazes)
     for index in range(len(states)):
         state, before = states[index], states[max(index - 1, 0)]
-        node, moved_on = state.pacman.node, state.eaten[PACMAN] or state.level != before.level
+        node = state.pacman.node
+        moved_on = state.eaten[PACMAN] or state.level != before.level
         if is_open:
             episode = episodes[count - 1]
             episode.points += state.score - before.score
@@ -67,7 +68,9 @@ def _scan(states: Any, simulators: Any, episodes: Any, separately: bool) -> int:
         copy_record(simulator.match.game, state)
         episode = episodes[count]
         describe(view_of(simulator, simulator.match, REAL, PACMAN, PACMAN), episode.conditions)
-        episode.tick, episode.maze, episode.cell = index + 1, mazes[state.maze].id, node
+        episode.tick = index + 1
+        episode.maze = mazes[state.maze].id
+        episode.cell = node
         episode.move, episode.outcome, episode.points, episode.died = NEUTRAL, NO_OUTCOME, 0, False
         count, is_open = count + 1, not separately
     return count
@@ -87,7 +90,8 @@ def scan(
 
     With `separately`, the states are not one game, and each that is on a cell gives a record.
     """
-    episodes, workspace = np.empty(len(states), EPISODE), Workspace(rules, mazes=mazes)
+    episodes = np.empty(len(states), EPISODE)
+    workspace = Workspace(rules, mazes=mazes)
     arguments = (np.ascontiguousarray(states), workspace.simulators, episodes, separately)
     return copied(episodes[: _compiled_scan(workspace.scale)(*arguments)])
 
@@ -139,16 +143,15 @@ def acquire(replays: Iterable["Replay"], *, rules: RulesLike | None = None) -> p
         # An episode with no move was cut short, so the one before it takes over its ending.
         unmade = np.flatnonzero(episodes["move"] == NEUTRAL)
         last = unmade[(unmade > 0) & (episodes["outcome"][unmade - 1] != NO_OUTCOME)]
-        episodes["outcome"][last - 1], episodes["died"][last - 1] = (
-            NO_OUTCOME,
-            episodes["died"][last],
-        )
+        episodes["outcome"][last - 1] = NO_OUTCOME
+        episodes["died"][last - 1] = episodes["died"][last]
         games.append(np.delete(episodes, unmade))
         reasons.append(np.append(replay.reasons[:, PACMAN], NO_REASON)[games[-1]["tick"]])
     if not sum(map(len, games)):
         cause = "Pac-Man never leaves a cell in them" if games else "there are none"
         raise InputError(f"replays: {cause}, so there are no episodes")
-    episodes, lengths = np.concatenate(games), [len(game) for game in games]
+    episodes = np.concatenate(games)
+    lengths = [len(game) for game in games]
     columns: dict[str, Any] = {
         "game": np.arange(len(games), dtype="i4").repeat(lengths),
         "time": np.concatenate([np.arange(length, dtype="i4") for length in lengths]),

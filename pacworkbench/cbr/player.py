@@ -58,7 +58,8 @@ def case_player(view: View) -> int:
             view.explain(NO_CASE)
             return view.random_onward()
         view.explain(row_of(data, case))
-        memory[NEXT], memory[END] = moves_start(data, case), moves_start(data, case + 1)
+        memory[NEXT] = moves_start(data, case)
+        memory[END] = moves_start(data, case + 1)
     memory[NEXT] += 1
     return data[memory[NEXT] - 1]
 
@@ -130,7 +131,8 @@ class CasePlayer(Controller):
         given = {} if weights is None else {"weights": weights}
         super().__init__(name, self.BEHAVIOUR, k=k, graded=graded, **given)
         self.cases = checked(cases, "cases")
-        self.genes, self.data = _measure(self.options), retrieval.pack(self.cases)
+        self.genes = _measure(self.options)
+        self.data = retrieval.pack(self.cases)
 
     @property
     def weights(self) -> dict[str, float]:
@@ -186,7 +188,8 @@ class CasePlayer(Controller):
         return cls(load(path.with_suffix(".parquet")), **content["options"])
 
     def check(self, rules: Rules) -> None:
-        mazes, first = self.cases["maze"].unique(), rules.maze_set[rules.maze_numbers[0]]
+        mazes = self.cases["maze"].unique()
+        first = rules.maze_set[rules.maze_numbers[0]]
         if len(mazes) and first.id not in mazes:
             known = dict(enumerate(MAZE_NAMES))
             names = ", ".join(known.get(int(id), f"with id {int(id)}") for id in mazes)

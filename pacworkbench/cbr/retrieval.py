@@ -68,7 +68,8 @@ def _size(data: Any) -> int:
 @compiled
 def cases_at(data: Any, maze_id: int, cell: int) -> tuple[int, int]:
     """The first of the cases that start in a cell, and the first past them."""
-    mazes, width = _integer(data, 0, _MAZES), _integer(data, 0, _WIDTH)
+    mazes = _integer(data, 0, _MAZES)
+    width = _integer(data, 0, _WIDTH)
     for number in range(mazes if cell < width else 0):
         if _integer(data, 0, _IDS + number) == maze_id:
             entry = _IDS + mazes + number * width + cell
@@ -95,7 +96,9 @@ def nearest(data: Any, measure: Any, maze_id: int, cell: int, pad: Any) -> int:
 
     Ties go to the earliest.
     """
-    (first, end), k, found = cases_at(data, maze_id, cell), int(measure[K]), 0
+    (first, end) = cases_at(data, maze_id, cell)
+    k = int(measure[K])
+    found = 0
     for start in range(first, end, _BLOCK):
         count, key = min(end - start, _BLOCK), -1
         keys = pad[KEYS, : count + -count % _LANES]
@@ -111,7 +114,8 @@ def nearest(data: Any, measure: Any, maze_id: int, cell: int, pad: Any) -> int:
                 pad[BEST_COSTS, place] = pad[BEST_COSTS, place - 1]
                 pad[BEST_CASES, place] = pad[BEST_CASES, place - 1]
                 place -= 1
-            pad[BEST_COSTS, place], pad[BEST_CASES, place] = cost, start + case
+            pad[BEST_COSTS, place] = cost
+            pad[BEST_CASES, place] = start + case
     return found
 
 
@@ -124,14 +128,17 @@ def _fill_keys(keys: Any, data: Any, measure: Any, start: int, count: int, pad: 
 
     A cost fits 16 bits: it is at most COUNT × _FULL_SPAN × _LEVELS.
     """
-    conditions, size = _integer(data, 0, _CONDITIONS) + start, _size(data)
+    conditions = _integer(data, 0, _CONDITIONS) + start
+    size = _size(data)
     costs = pad[COSTS].view(np.uint16)[: len(keys)]
     for case in range(len(keys)):
         costs[case] = 0
     for attribute in range(COUNT):
         if measure[CAPS + attribute]:
-            slope, cap = measure[SLOPES + attribute], measure[CAPS + attribute]
-            column, value = data[conditions + attribute * size :], pad[QUERY, attribute]
+            slope = measure[SLOPES + attribute]
+            cap = measure[CAPS + attribute]
+            column = data[conditions + attribute * size :]
+            value = pad[QUERY, attribute]
             _add_costs(costs, column, np.uint8(value), np.uint8(cap / slope), np.uint16(slope))
     for case in range(len(keys)):
         keys[case] = int(costs[case]) * _BLOCK + case

@@ -21,7 +21,8 @@ def _with_record(cases: pd.DataFrame) -> pd.DataFrame:
 
 def revise(cases: pd.DataFrame, episodes: pd.DataFrame) -> pd.DataFrame:
     """Update each case's `uses`, and its `value`: the mean of what followed them."""
-    cases, episodes = _with_record(cases), checked(episodes, "episodes", "reason", "followed")
+    cases = _with_record(cases)
+    episodes = checked(episodes, "episodes", "reason", "followed")
     rows = episodes["reason"].to_numpy()
     used = (rows >= 0) & (rows != NO_CASE)
     rows = rows[used]

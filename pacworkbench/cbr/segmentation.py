@@ -31,7 +31,8 @@ def residual_uncertainty(
     both: np.ndarray, into: np.ndarray, out_of: np.ndarray, total: float
 ) -> np.ndarray:
     """H(x | y) / H(x): 0 if x follows y always and only, 1 if y says nothing about x."""
-    before, after = _entropy(into, total), conditional_entropy(both, into, out_of, total)
+    before = _entropy(into, total)
+    after = conditional_entropy(both, into, out_of, total)
     return np.divide(after, before, out=np.ones(len(before)), where=before > 0)
 
 
@@ -115,7 +116,8 @@ class Segmentation:
 
     def cases(self, states: int | None = None, *, threshold: float | None = None) -> pd.DataFrame:
         """A case for each stay in a state: its first conditions, its moves, its last outcome."""
-        episodes, labels = self.episodes, self._labels(states, threshold)[self._cells]
+        episodes = self.episodes
+        labels = self._labels(states, threshold)[self._cells]
         stays = self._leads_on[:-1] & (labels[:-1] == labels[1:])
         (starts,) = np.append(True, ~stays).nonzero()
         ends = np.append(starts[1:], len(episodes))

@@ -57,7 +57,8 @@ def _check_assigned(assigned: bool) -> None:
 
 
 def _call(block: Any, function: Any, arguments: list[Any], target: Any = None) -> list[Any]:
-    name, loc = block.scope.redefine("$helper", block.loc), block.loc
+    name = block.scope.redefine("$helper", block.loc)
+    loc = block.loc
     target = target or block.scope.redefine("$result", loc)
     return [
         ir.Assign(ir.Global(function.__name__, function, loc), name, loc),

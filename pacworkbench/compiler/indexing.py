@@ -87,7 +87,8 @@ class CheckedIndexing(CheckedArithmetic):
         return self.context.get_function(function, signature)(self.builder, values)
 
     def _check_masks(self, array: Any, index: Any) -> None:
-        kind, index_kind = self.typeof(array.name), self.typeof(index.name)
+        kind = self.typeof(array.name)
+        index_kind = self.typeof(index.name)
         several = isinstance(index_kind, types.BaseTuple)
         parts = list(index_kind) if several else [index_kind]
         if not isinstance(kind, types.Array) or not any(map(_is_mask, parts)):
@@ -112,7 +113,8 @@ class CheckedIndexing(CheckedArithmetic):
         return super().lower_expr(kind, expression)
 
     def lower_call(self, kind: Any, expression: Any) -> Any:
-        callee, signature = self.typeof(expression.func.name), self.fndesc.calltypes[expression]
+        callee = self.typeof(expression.func.name)
+        signature = self.fndesc.calltypes[expression]
         function: Any = getattr(callee, "typing_key", None)
         kinds = list(signature.args)
         is_method = isinstance(callee, types.BoundFunction) and function[-1:] == ("take",)
@@ -120,7 +122,8 @@ class CheckedIndexing(CheckedArithmetic):
             call = (expression.args, expression.vararg, expression.kws)
             values = list(self.fold_call_args(callee, signature, *call))
             if is_method:
-                kinds, values = [callee.this, *kinds], [self.loadvar(expression.func.name), *values]
+                kinds = [callee.this, *kinds]
+                values = [self.loadvar(expression.func.name), *values]
             if not isinstance(kinds[1], types.SliceType):
                 self._run(check, types.void, kinds, values)
         return super().lower_call(kind, expression)

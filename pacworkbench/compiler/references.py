@@ -96,7 +96,8 @@ def library_name(value: Any) -> tuple[str, ...] | None:
     """Where a library keeps a function or class, with its version; None for any other value."""
     if isinstance(value, np.ufunc):
         return "numpy", value.__name__
-    home, name = getattr(value, "__module__", None), getattr(value, "__name__", "")
+    home = getattr(value, "__module__", None)
+    name = getattr(value, "__name__", "")
     module = sys.modules.get(home) if callable(value) and isinstance(home, str) else None
     if module is None or is_user_module(module) or getattr(module, name, None) is not value:
         return None

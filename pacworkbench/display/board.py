@@ -43,7 +43,8 @@ FAINT = 0.3
 
 
 def _ghost_outline() -> np.ndarray:
-    dome, hem = np.linspace(np.pi, 2 * np.pi, 21), np.linspace(1, -1, 31)
+    dome = np.linspace(np.pi, 2 * np.pi, 21)
+    hem = np.linspace(1, -1, 31)
     x = np.concatenate([np.cos(dome), hem])
     y = np.concatenate([np.sin(dome), 0.86 - 0.14 * np.cos(3 * np.pi * hem)])
     return (RADIUS * np.column_stack([0.95 * x, y])).round(2)
@@ -103,7 +104,8 @@ def _walls(
 
 def _corners(outline: np.ndarray) -> np.ndarray:
     """Drop the points that lie along a straight wall."""
-    before, after = np.roll(outline, 1, axis=0), np.roll(outline, -1, axis=0)
+    before = np.roll(outline, 1, axis=0)
+    after = np.roll(outline, -1, axis=0)
     return outline[~((before == outline) & (outline == after)).any(axis=1)]
 
 

@@ -49,7 +49,8 @@ def state_machine(usage: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
         x, y = (start + end) / 2 + _BEND / 2 * np.array([dy, -dx])
         box = {"facecolor": "white", "edgecolor": "none", "pad": 1.5}
         ax.text(x, y, f"{count:,}", ha="center", va="center", bbox=box)
-    (left, bottom), (right, top) = centres.min(axis=0) - 0.42, centres.max(axis=0) + 0.42
+    (left, bottom) = centres.min(axis=0) - 0.42
+    (right, top) = centres.max(axis=0) + 0.42
     ax.set(xlim=(left, right), ylim=(bottom, top), aspect="equal")
     ax.set_axis_off()
     return ax

@@ -225,7 +225,8 @@ def estimates(
     ax = axes(ax, (6.4, 1.0 + 0.34 * len(table)))
     for place, (value, name) in enumerate(series.items()):
         y = np.arange(len(table)) + 0.2 * (place - (len(series) - 1) / 2)
-        colour, marker = COLOURS[place % len(COLOURS)], "oDs^"[place % 4]
+        colour = COLOURS[place % len(COLOURS)]
+        marker = "oDs^"[place % 4]
         if f"{value}_low" in table:
             ax.hlines(y, table[f"{value}_low"], table[f"{value}_high"], color=colour)
         ax.plot(table[value], y, marker, color=colour, markersize=4.5, label=name, gid=_NAMED)
@@ -284,7 +285,8 @@ def distributions(
     edges = np.histogram_bin_edges(games[value], int(np.clip(len(games) ** 0.5, 5, 60)))
     groups = {name: group[value] for name, group, _ in _groups(games, by, "")}
     shares = [100 * np.histogram(values, edges)[0] / len(values) for values in groups.values()]
-    ax, pitch = axes(ax, (6.4, 2.0 + 0.5 * len(groups))), 1.12 * np.max(shares)
+    ax = axes(ax, (6.4, 2.0 + 0.5 * len(groups)))
+    pitch = 1.12 * np.max(shares)
     floors = pitch * np.arange(len(groups))[::-1]
     for floor, share, values in zip(floors, shares, groups.values(), strict=True):
         ax.stairs(floor + share, edges, baseline=floor, fill=True, color=COLOURS[0], alpha=0.55)

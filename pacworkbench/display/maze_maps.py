@@ -96,9 +96,11 @@ def merged_states(
     states = states[states["maze"] == maze.id]
     ax = axes(ax, (3.8, 4.3))
     draw_maze(ax, maze, LIGHT)
-    places, labels = board(maze).nodes[states["cell"].to_numpy(int)], states["state"].to_numpy()
+    places = board(maze).nodes[states["cell"].to_numpy(int)]
+    labels = states["state"].to_numpy()
     touching = abs(places[:, None] - places).max(axis=2) <= TILE
-    merged, colours = states["state"].duplicated(keep=False).to_numpy(), np.full(len(states), -1)
+    merged = states["state"].duplicated(keep=False).to_numpy()
+    colours = np.full(len(states), -1)
     for label in np.unique(labels[merged]):
         beside = colours[touching[labels == label].any(axis=0)]
         colours[labels == label] = min(

@@ -52,10 +52,8 @@ def _discs(ax: Axes, centres: np.ndarray, diameters: Any, **style: Any) -> Ellip
 def _sprites(replay: "Replay", tick: int, palette: dict[str, Any]) -> list[tuple[Any, Any]]:
     """Polygons and their colours."""
     state = replay.states[tick - 1]
-    shapes, characters = (
-        board(replay.mazes[state["maze"]]),
-        bodies(replay.states[tick - 1 : tick])[0],
-    )
+    shapes = board(replay.mazes[state["maze"]])
+    characters = bodies(replay.states[tick - 1 : tick])[0]
     colours = dict(enumerate(palette["characters"]))
     worn = [colours.get(look) for look in looks(characters)]
     gape = 0.15 + 0.2 * abs(tick % 6 - 3)
@@ -181,7 +179,8 @@ class Camera:
             ax.clear()
             _draw_setting(ax, replay, tick, DARK)
             canvas.draw()
-            self._setting, self._background = setting, canvas.copy_from_bbox(canvas.figure.bbox)
+            self._setting = setting
+            self._background = canvas.copy_from_bbox(canvas.figure.bbox)
         canvas.restore_region(self._background)
         for artist in _draw_tick(ax, replay, tick, DARK):
             ax.draw_artist(artist)

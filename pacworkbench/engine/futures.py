@@ -45,7 +45,8 @@ def branch(simulator: Simulator, source: Match, stream: Stream) -> Match:
 @compiled
 def advance(simulator: Simulator, future: Match) -> None:
     """One tick. Unasked, hunters head for her, edible ghosts flee and she carries on."""
-    game, maze = future.game, spanned(simulator.mazes)[future.game.maze]
+    game = future.game
+    maze = spanned(simulator.mazes)[future.game.maze]
     if game.ending != PLAYING:
         return
     for who in range(len(future.agents)):

@@ -80,7 +80,8 @@ class Rules(Settings):
     @property
     def maze_numbers(self) -> list[int]:
         """The cycle of mazes from the first level on."""
-        known, cycle = self.maze_set, self.mazes[self.first_maze :] + self.mazes[: self.first_maze]
+        known = self.maze_set
+        cycle = self.mazes[self.first_maze :] + self.mazes[: self.first_maze]
         return [known.index(Maze.of(maze)) for maze in cycle]
 
     def sight_of(self, side: str) -> Sight:

@@ -70,15 +70,19 @@ class Workspace:
     ) -> None:
         """`mazes` stand in for the rules' own, to look at states of a game with unknown rules."""
         mazes = mazes or rules.maze_set
-        self.rules, self.scale, self.mazes = rules, scale_of(mazes), tables_of(mazes)
+        self.rules = rules
+        self.scale = scale_of(mazes)
+        self.mazes = tables_of(mazes)
         self.simulators = simulators = np.zeros(count, layout(Simulator, self.scale))
         # The simulators take turns, so they can share the matches that they imagine.
         self.futures = np.zeros(futures, layout(Match, self.scale))
         self.notepads = np.zeros((count, len(CHARACTERS) * notepads), layout(Notepad, self.scale))
         self.kept: list[Any] = []
         self.playing: Any = None  # a context to enter around any call that asks a controller
-        simulators["number"], simulators["options"] = np.arange(count), options_of(rules)
-        simulators["mazes"], simulators["futures"] = span_of(self.mazes), span_of(self.futures)
+        simulators["number"] = np.arange(count)
+        simulators["options"] = options_of(rules)
+        simulators["mazes"] = span_of(self.mazes)
+        simulators["futures"] = span_of(self.futures)
         simulators["bindings"]["first_memory"] = UNKNOWN
         if notepads:
             simulators["notepads"] = list(map(span_of, self.notepads))

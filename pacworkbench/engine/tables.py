@@ -15,7 +15,8 @@ SCALES = (1, 2, 4, 8)
 NODES = Scaled(1408)
 PAIRS = Scaled(NODES.length**2, power=2)
 PILLS, PILL_WORDS = Scaled(256), Scaled(256 // 64)
-MAX_NODES, MAX_PILLS = NODES.at(SCALES[-1]), PILLS.at(SCALES[-1])
+MAX_NODES = NODES.at(SCALES[-1])
+MAX_PILLS = PILLS.at(SCALES[-1])
 NO_PILL = -1
 FAR = 30_000  # the distance between the lair and any other node
 SHORT = 255  # the longest distance that fits a byte
@@ -141,7 +142,8 @@ def ways(maze: MazeTables, node: int, target: int) -> int:
 
 def _best_moves() -> np.ndarray:
     """[away, legal moves, ways]: the first move that gains, else that loses nothing, else any."""
-    legal, (further, nearer) = np.arange(16)[:, None], np.divmod(np.arange(256), 16)
+    legal = np.arange(16)[:, None]
+    (further, nearer) = np.divmod(np.arange(256), 16)
     tables = []
     for gains, loses in ((nearer, further), (further, nearer)):
         choices = [legal & gains, legal & ~loses, legal + 0 * gains]

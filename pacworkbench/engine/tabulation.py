@@ -21,17 +21,23 @@ from .tables import (
 
 
 def fill_tables(maze: Any, graph: Graph, maze_id: int) -> None:
-    size, where = len(graph.points), np.array(graph.pills + graph.power_pills, int)
-    maze["id"], maze["node_count"], maze["lair"] = maze_id, size, size - 1
+    size = len(graph.points)
+    where = np.array(graph.pills + graph.power_pills, int)
+    maze["id"] = maze_id
+    maze["node_count"] = size
+    maze["lair"] = size - 1
     maze["pacman_start"] = graph.pacman_start
     maze["ghost_starts"], maze["ghosts_wait"] = graph.ghost_starts, graph.ghosts_wait
-    maze["pill_count"], maze["power_pill_count"] = len(graph.pills), len(graph.power_pills)
+    maze["pill_count"] = len(graph.pills)
+    maze["power_pill_count"] = len(graph.power_pills)
     maze["all_pills"] = pack_pills(np.ones(len(where), bool), len(maze["all_pills"]))
     maze["pill_nodes"][: len(where)] = where
 
-    nodes, is_open = maze["nodes"][:size], graph.neighbours != np.arange(size)[:, None]
+    nodes = maze["nodes"][:size]
+    is_open = graph.neighbours != np.arange(size)[:, None]
     nodes["x"], nodes["y"] = graph.points.T
-    nodes["neighbours"], nodes["junction"] = graph.neighbours, is_open.sum(axis=1) >= 3
+    nodes["neighbours"] = graph.neighbours
+    nodes["junction"] = is_open.sum(axis=1) >= 3
     nodes["exits"] = _set_of(is_open)
     nodes["pill"] = NO_PILL
     nodes["pill"][where] = np.arange(len(where))

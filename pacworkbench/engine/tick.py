@@ -91,7 +91,9 @@ def tick(simulator: Simulator, match: Match) -> bool:
 
     Returns False if no ghost can need a move for the next tick.
     """
-    game, options, mazes = match.game, simulator.options, spanned(simulator.mazes)
+    game = match.game
+    options = simulator.options
+    mazes = spanned(simulator.mazes)
     maze = mazes[game.maze]
     expire(match.post, game.clock)
     _clear_events(game)
@@ -239,7 +241,8 @@ def _move_ghosts(match: Match, maze: MazeTables, options: Options) -> bool:
 def _draw_in_turn(game: Game, maze: MazeTables, entailed: int) -> None:
     seldom()
     for number in range(GHOSTS):
-        ghost, entails = game.ghosts[number], ghost_flags.of_ghost(entailed, number)
+        ghost = game.ghosts[number]
+        entails = ghost_flags.of_ghost(entailed, number)
         skip(game.stream, entails & IDLE_DRAW)
         if entails & DECIDING_DRAW:
             legal = onward(maze.nodes[ghost.node].exits, ghost.last_move)

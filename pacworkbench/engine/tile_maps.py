@@ -208,7 +208,8 @@ def _ghost_starts(
     inside = np.array([point for point in marks if point not in number])
     if not len(inside):
         return {ghost: number[point] for ghost, point in places.items()}, None
-    centre, half = (inside.min(axis=0) + inside.max(axis=0)) // 2, np.ptp(inside, axis=0) // 2
+    centre = (inside.min(axis=0) + inside.max(axis=0)) // 2
+    half = np.ptp(inside, axis=0) // 2
     outside = [p for door in _marked(tiles, DOORS) for p in _beside(door) if p in number]
     aim = np.mean(outside, axis=0) if outside else centre
     exit_node = int(abs(np.array(list(number)) - aim).sum(axis=1).argmin())

@@ -130,7 +130,9 @@ class View:
 
     def suspect(self, who: int, node: int) -> None:
         """Have the replay mark a node where a character is believed to be."""
-        simulator, who, node = self._simulator, _character(who), self._checked(node)
+        simulator = self._simulator
+        who = _character(who)
+        node = self._checked(node)
         if simulator.belief_count < len(spanned(simulator.beliefs)):
             belief = spanned(simulator.beliefs)[simulator.belief_count]
             belief.clock, belief.who, belief.node = simulator.match.game.clock, who, node
@@ -269,7 +271,8 @@ class View:
         body = self._body_of(who)
         if not self._sees(body.node):
             return False, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN
-        edible_time, lair_time = _whole(body.edible_time), _whole(body.lair_time)
+        edible_time = _whole(body.edible_time)
+        lair_time = _whole(body.lair_time)
         return True, _whole(body.node), _whole(body.last_move), edible_time, lair_time
 
     @property
@@ -377,11 +380,13 @@ class View:
         seen = self._sees(self._game.pacman.node)
         if not seen and pacman == UNKNOWN:
             raise ValueError("Pac-Man is out of sight: say where to put her, as imagine(node)")
-        future, maze = futures.branch(self._simulator, self._match, self._stream), self.maze
+        future = futures.branch(self._simulator, self._match, self._stream)
+        maze = self.maze
         game = future.game
         game.multiplier, game.last_reversal = 1, -1
         if not seen:
-            game.pacman.node, game.pacman.last_move = self._outside(pacman), moves.NEUTRAL
+            game.pacman.node = self._outside(pacman)
+            game.pacman.last_move = moves.NEUTRAL
         if self.fruit == UNKNOWN:
             game.fruit_time, game.fruit_came = 0, True
         for number in range(GHOSTS):
@@ -392,7 +397,8 @@ class View:
 
     def _in_future(self, stamp: int) -> "View":
         """Its genes, memory, notepad and random stream are still this character's own."""
-        simulator, match = self._simulator, futures.match_of(self._simulator, stamp)
+        simulator = self._simulator
+        match = futures.match_of(self._simulator, stamp)
         return View(
             self.me,
             self.genes,
@@ -439,7 +445,8 @@ class View:
         if not 0 <= edible_time <= (0 if who == PACMAN else NEVER):
             raise ValueError("only a ghost has an edible time, from 0 to 255")
         body = _body(self._future.game, _character(who))
-        body.node, body.last_move = self._outside(node), valid(last_move)
+        body.node = self._outside(node)
+        body.last_move = valid(last_move)
         body.edible_time, body.lair_time = edible_time, 0
 
     def confine(self, ghost: int, lair_time: int) -> None:
@@ -450,7 +457,8 @@ class View:
 
     def put_pill(self, node: int) -> None:
         """Put back a pill that is believed to be still there."""
-        pill, pills = self.maze.nodes[self._checked(node)].pill, self._future.game.pills
+        pill = self.maze.nodes[self._checked(node)].pill
+        pills = self._future.game.pills
         if pill == NO_PILL:
             raise ValueError("the maze has no pill at this node")
         if not has_pill(pills, pill):
@@ -496,8 +504,10 @@ def view_of(
 
     A constant `known_sight` lets the compiler drop the other kinds.
     """
-    genes, memory = spanned(simulator.bindings[who // PACMAN].genes), match.agents[who].memory
-    maze, stream = spanned(simulator.mazes)[match.game.maze], match.agents[stream_of].stream
+    genes = spanned(simulator.bindings[who // PACMAN].genes)
+    memory = match.agents[who].memory
+    maze = spanned(simulator.mazes)[match.game.maze]
+    stream = match.agents[stream_of].stream
     sight = simulator.options.pacman_sight if who == PACMAN else simulator.options.ghost_sight
     return View(
         who,

@@ -94,10 +94,8 @@ def coevolve(
 
     for generation in track(range(1, request.generations + 1), "generation", progress):
         for side, search in searches.items():
-            given, drawn = (
-                halls[side][0],
-                _drawn(halls[OTHER_SIDE[side]], request, rival_rngs[side]),
-            )
+            given = halls[side][0]
+            drawn = _drawn(halls[OTHER_SIDE[side]], request, rival_rngs[side])
             seeds = draw_seeds(seed_rngs[side], (request.opponents, request.games))
             advance([search], Contest(given, drawn, pairing.rules), [seeds], request.workers)
             halls[side].append(

@@ -105,7 +105,8 @@ class Contest:
     ) -> np.ndarray:
         """[row of genes, opponent, game]. The seeds may leave out the first axes, to be shared."""
         shape = (len(genes), len(self.opponents), seeds.shape[-1])
-        seeds, rows = np.broadcast_to(seeds, shape), {self.controller.side: genes}
+        seeds = np.broadcast_to(seeds, shape)
+        rows = {self.controller.side: genes}
         played = [
             pairing.play(seeds[:, number].ravel(), workers, genes=rows, store=store)
             for number, pairing in enumerate(self.pairings)

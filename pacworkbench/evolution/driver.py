@@ -24,7 +24,8 @@ ExtraGames = Annotated[Integer, Field(ge=0, le=1_000_000)]
 
 
 def check_batch(population: int, numbers_each: int, games_each: int) -> None:
-    games, numbers = population * games_each, population * numbers_each
+    games = population * games_each
+    numbers = population * numbers_each
     if games > MAX_BATCH or numbers > MAX_NUMBERS:
         raise InputError(
             f"population and games: a generation can hold {MAX_BATCH:,} games and "
@@ -145,7 +146,8 @@ class Driver:
 
     def run(self, plans: list[Plan], workers: Any) -> list[Run]:
         """Evolve runs of equally many generations side by side."""
-        protocol, searches = self.protocol, [self._search(plan) for plan in plans]
+        protocol = self.protocol
+        searches = [self._search(plan) for plan in plans]
         rngs = [protocol.seeds.rng(Purpose.TRAINING, plan.repeat) for plan in plans]
         going = dict(zip(searches, rngs, strict=True))
         for _ in track(range(plans[0].generations + 1), "generation", self.progress):

@@ -150,7 +150,8 @@ def _check_sizes(
 ) -> None:
     if not optimisers:
         raise InputError("optimiser: give at least one")
-    repeats, opponents = len(request.repeats), len(contest.opponents)
+    repeats = len(request.repeats)
+    opponents = len(contest.opponents)
     for optimiser in optimisers:
         numbers = max(len(contest.controller.genes), space.width)
         check_batch(optimiser.population, numbers, opponents * protocol.games)
@@ -197,8 +198,9 @@ def _labels(
         settings = settings.assign(setting=range(len(settings)))
     table = pd.DataFrame({"generations": request.generations}).merge(settings, how="cross")
     table = table.merge(pd.DataFrame({"repeat": request.repeats}), how="cross")
-    constant = len(request.generations) == 1 and "generations" not in kept
-    return table.drop(columns=["generations"] * constant + ["repeat"] * (not repeated))
+    if len(request.generations) == 1 and "generations" not in kept:
+        table = table.drop(columns="generations")
+    return table if repeated else table.drop(columns="repeat")
 
 
 def _settings_of(optimiser: ga.Optimiser) -> dict[str, Any]:

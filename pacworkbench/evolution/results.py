@@ -143,7 +143,8 @@ class Evolved:
 
     def replays(self, generation: int = -1, run: int | None = None) -> list[Replay]:
         """The first generation's best beside this one's, on a seed that this one was scored on."""
-        contest, players = self._driver.contest, (self.best(0, run), self.best(generation, run))
+        contest = self._driver.contest
+        players = (self.best(0, run), self.best(generation, run))
         seed = self._run(run).leader_seeds[generation]
         return [contest.pairing(player, contest.opponents[0]).record(seed) for player in players]
 

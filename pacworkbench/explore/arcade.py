@@ -50,7 +50,8 @@ class Arcade(anywidget.AnyWidget):
         self.folder = project_root() / "outputs/played" if folder is None else Path(folder)
         self.replays: list[Replay] = []
         self.files: list[Path] = []
-        self._rng, self._setting = np.random.default_rng(choices.seed), (ghosts, rules)
+        self._rng = np.random.default_rng(choices.seed)
+        self._setting = (ghosts, rules)
         self._name = choices.name
         super().__init__()
         self._start()

@@ -27,7 +27,9 @@ class _Strategy(Search):
     ) -> None:
         import cma  # slow to import
 
-        self.space, self.rng, self.sign = space, rng, 1 if settings.goal == "min" else -1
+        self.space = space
+        self.rng = rng
+        self.sign = 1 if settings.goal == "min" else -1
         mean = np.full(space.width, 0.5) if start is None else space.encode(start)
         options = {
             "popsize": settings.population,

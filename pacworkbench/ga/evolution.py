@@ -44,7 +44,8 @@ class Evolution:
         self._search = algorithm.search(np.random.default_rng(seed), space, first)
         self.founders = self._search.founders
         # The population as last told.
-        self.genomes, self.fitness = self.founders.copy(), np.full(algorithm.population, np.nan)
+        self.genomes = self.founders.copy()
+        self.fitness = np.full(algorithm.population, np.nan)
         self._asked: tuple[np.ndarray, np.ndarray] | None
         self._asked = self.founders, np.arange(algorithm.population)
 
@@ -58,7 +59,8 @@ class Evolution:
         """Give the fitness of the genomes last asked for."""
         if self._asked is None:
             raise InputError("this generation already has its fitness; call ask() for the next")
-        (genomes, rows), fitness = self._asked, np.asarray(fitness, float)
+        (genomes, rows) = self._asked
+        fitness = np.asarray(fitness, float)
         if fitness.shape != (len(genomes),) or not np.isfinite(fitness).all():
             raise InputError(f"fitness should be {len(genomes)} finite numbers, one a genome")
         self.genomes[rows], self.fitness[rows], self._asked = genomes, fitness, None

@@ -46,7 +46,8 @@ def tournament(
         least = 1 - (1 - rng.random(pairs)) ** (1 / size)
         return (least * entrants).astype(int)
 
-    first, second = winning_rank(len(fitness)), winning_rank(len(fitness) - 1)
+    first = winning_rank(len(fitness))
+    second = winning_rank(len(fitness) - 1)
     order = _fairly_ranked(rng, fitness, goal)
     return order[np.column_stack([first, second + (second >= first)])]
 

@@ -137,12 +137,10 @@ def _predict(view: View, ghost: int, seen_on: int) -> None:
 @compiled
 def _observe(view: View, ghost: int) -> None:
     """A particle in sight, where the ghost is not, becomes a copy of one still possible."""
-    memory, guesses, first, seen = (
-        view.memory,
-        view.notepad[GUESSES],
-        ghost * PARTICLES,
-        view.ghost(ghost),
-    )
+    memory = view.memory
+    guesses = view.notepad[GUESSES]
+    first = ghost * PARTICLES
+    seen = view.ghost(ghost)
     if seen.visible and seen.lair_time:
         _confine(view, ghost, seen.lair_time)
     elif seen.visible:

@@ -159,7 +159,8 @@ class Controller:
         for gene, value in values.items():
             if gene not in self.gene_values:
                 raise unknown("gene", gene, self.gene_values)
-            place, numbers = genome.view(self.gene_type)[gene], np.asarray(value)
+            place = genome.view(self.gene_type)[gene]
+            numbers = np.asarray(value)
             sound = numbers.dtype.kind in "biuf" and np.isfinite(numbers).all()
             if not sound or numbers.shape not in ((), place.shape[1:]):
                 wanted = f"{place.size} numbers" if place.ndim > 1 else "a number"

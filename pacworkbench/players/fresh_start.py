@@ -100,7 +100,8 @@ class FreshStarts:
 
     def __enter__(self) -> Self:
         _PLAYING.acquire()
-        self._their_chance, self._interruptible = _chance(), interruptible()
+        self._their_chance = _chance()
+        self._interruptible = interruptible()
         self._interruptible.__enter__()
         return self
 
@@ -152,7 +153,8 @@ class FreshStarts:
             values |= {
                 Variable(f, "print"): _say_nothing for f in self._functions_in(self._snapshot)
             }
-        self._originals, self._current = {variable: variable.get() for variable in values}, game
+        self._originals = {variable: variable.get() for variable in values}
+        self._current = game
         for variable, value in values.items():
             variable.set(value)
         _set_chance(game.chance)
@@ -160,7 +162,8 @@ class FreshStarts:
     def _leave(self) -> None:
         if (game := self._current) is None:
             return
-        game.values, game.chance = {variable: variable.get() for variable in game.values}, _chance()
+        game.values = {variable: variable.get() for variable in game.values}
+        game.chance = _chance()
         for variable, value in self._originals.items():
             variable.set(value)
         self._current = None

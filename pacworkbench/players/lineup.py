@@ -23,9 +23,11 @@ def workspace_for(rules: Rules, turns: Sequence[Turn], count: int = 1) -> Worksp
 
 def equip(workspace: Workspace, controller: Controller, turn: Turn) -> None:
     """Give a side's bindings its controller's genes, data and first memory."""
-    behaviour, genes = controller.behaviour, controller.genes.astype(float)
+    behaviour = controller.behaviour
+    genes = controller.genes.astype(float)
     binding = workspace.binding(behaviour.side)
-    binding["genes"], binding["data"] = span_of(genes), span_of(controller.data)
+    binding["genes"] = span_of(genes)
+    binding["data"] = span_of(controller.data)
     binding["notepad_rows"] = turn.notepad_rows
     workspace.kept += [genes, controller.data]
     if behaviour.memory_type is not None:
@@ -49,13 +51,12 @@ class Lineup:
         if any(each.behaviour.by_user for each in self.controllers):
             start_beating()
         for controller, turn in zip(self.controllers, self._turns, strict=True):
-            behaviour, binding = controller.behaviour, workspace.binding(controller.behaviour.side)
+            behaviour = controller.behaviour
+            binding = workspace.binding(controller.behaviour.side)
             equip(workspace, controller, turn)
             woken = BY_NEWS if behaviour.waits_for_news else ALWAYS
-            binding["turn"], binding["woken"] = (
-                address_of(turn.code),
-                woken if behaviour.every_tick else BY_CHOICES,
-            )
+            binding["turn"] = address_of(turn.code)
+            binding["woken"] = woken if behaviour.every_tick else BY_CHOICES
             if not behaviour.compiled:
                 workspace.kept.append(asker(workspace, behaviour, starts))
                 binding["callback"] = id(workspace.kept[-1])

@@ -36,7 +36,8 @@ def message_rules(view: View) -> int:
     rule = rule * _SHAPE[1] + (_SHAPE[1] - 1 if actor == UNKNOWN else actor)
     rule = (rule * _SHAPE[2] + state_of(view.edible_time)) * _SHAPE[3] + memory[KEPT]
     view.explain(rule)
-    move, message = int(view.genes[2 * rule]), int(view.genes[2 * rule + 1])
+    move = int(view.genes[2 * rule])
+    message = int(view.genes[2 * rule + 1])
     if move >= MOVES and memory[KEPT] == NOTHING:
         move = view.random_onward()
     elif move >= MOVES:
@@ -54,7 +55,8 @@ def message_rules(view: View) -> int:
 @compiled
 def _listen(view: View) -> None:
     """A ghost keeps one message for a while. News or sight of her outranks the rest."""
-    memory, since = view.memory, view.clock - min(view.level_clock, MEMORY_TICKS)
+    memory = view.memory
+    since = view.clock - min(view.level_clock, MEMORY_TICKS)
     if memory[STAMP] < since:
         memory[KEPT] = NOTHING
     for message in view.inbox:

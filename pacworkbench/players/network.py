@@ -117,10 +117,14 @@ def _situation(view: View) -> Any:
     memory, now = view.memory, view.clock
     her, age = memory[PACMAN_NODE], now - memory[PACMAN_CLOCK]
     ahead = view.corridor(her, memory[PACMAN_MOVE])[0]
-    mine, rank, covered, ahead_covered = view.distance_to(her), 0, 0, False
+    mine = view.distance_to(her)
+    rank = 0
+    covered = 0
+    ahead_covered = False
     for ghost in range(GHOSTS):
         if ghost != view.me:
-            end, left = memory[BOUND_FOR + ghost], max(memory[ARRIVES + ghost] - now, 0)
+            end = memory[BOUND_FOR + ghost]
+            left = max(memory[ARRIVES + ghost] - now, 0)
             seen = view.ghost(ghost)
             if seen.visible and seen.lair_time == 0:
                 end, left = seen.node, 0
@@ -138,18 +142,21 @@ def _features(view: View, move: int, situation: Any) -> Any:
     memory, now = view.memory, view.clock
     end, steps, _ = view.corridor(view.node, move)
     edible = _squash(view.edible_time, 15)
-    hunting, closeness = 1 - edible, _near(view.distance_to(her), 30)
+    hunting = 1 - edible
+    closeness = _near(view.distance_to(her), 30)
     chase = _squash(view.distance_to(her) - _way_round(view, move, her), 16)
     cut_off = _squash(view.distance_to(ahead) - _way_round(view, move, ahead), 16)
     crowding = same_junction = 0.0
     for ghost in range(GHOSTS):
         if ghost != view.me:
             apart = view.distance(end, memory[BOUND_FOR + ghost])
-            crowding, same_junction = crowding + _near(apart, 20), same_junction + (apart == 0)
+            crowding = crowding + _near(apart, 20)
+            same_junction = same_junction + (apart == 0)
     guard = 0.0
     if power != UNKNOWN:
         guard = _squash(view.distance_to(power) - _way_round(view, move, power), 16)
-    (x, y), (middle_x, middle_y) = view.position(end), view.position(view.start_of(view.me))
+    (x, y) = view.position(end)
+    (middle_x, middle_y) = view.position(view.start_of(view.me))
     return (
         chase * hunting * fresh,
         chase * hunting * (1 - fresh),

@@ -61,8 +61,10 @@ def _compiled_member(function: Callable[..., Any], scale: int) -> Callable[..., 
 
 def _forwarded(function: Callable[..., Any], scale: int) -> Callable[..., Any]:
     """A method that compiles or loads `function` on its first call."""
-    signature, parameters = inspect.signature(function), _parameters(function)
-    count, whole = len(parameters), all(p.annotation is int for p in parameters)
+    signature = inspect.signature(function)
+    parameters = _parameters(function)
+    count = len(parameters)
+    whole = all(p.annotation is int for p in parameters)
     defaults = tuple(p.default for p in parameters if p.default is not p.empty)
 
     def call(*arguments: Any) -> Any:
@@ -112,7 +114,8 @@ class PythonView(View):
         self._handle = (simulator.ctypes.data, me, stream_of, REAL)
         self._workspace, self._behaviour, self._number = workspace, behaviour, number
         self._genes: dict[int, Any] = {}
-        self.me, self.memory = me, simulator["match"]["agents"]["memory"][0, me].view(Numbers)
+        self.me = me
+        self.memory = simulator["match"]["agents"]["memory"][0, me].view(Numbers)
         if behaviour.memory_type is not None:
             self.memory = named_memory(self.memory, behaviour.memory_type)
 
@@ -133,7 +136,8 @@ class PythonView(View):
     def genes(self) -> Any:
         address = self._gene_address
         if address not in self._genes:
-            genes, kind = self._span("genes", ctypes.c_double), self._behaviour.genes_type
+            genes = self._span("genes", ctypes.c_double)
+            kind = self._behaviour.genes_type
             self._genes.clear()
             self._genes[address] = named_genes(genes, kind) if kind else genes
         return self._genes[address]
@@ -160,7 +164,8 @@ class PythonView(View):
     def inbox(self) -> Any:
         if not self._has_mail:
             return ()
-        post, due = self._workspace.simulators["match"]["post"][self._number], delivery(self.clock)
+        post = self._workspace.simulators["match"]["post"][self._number]
+        due = delivery(self.clock)
         mail = post["inboxes"][due, self.me, : post["counts"][due, self.me]].tolist()
         return tuple(Message(sender, MessageKind(kind), *rest) for sender, kind, *rest in mail)
 

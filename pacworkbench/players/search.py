@@ -188,7 +188,8 @@ def _has_children(view: View, node: int) -> bool:
     """They are made on demand, while there is room."""
     pad, size = view.notepad, view.memory[_SIZE]
     if not pad[CHILDREN, node] and size + DIRECTIONS <= _TREE_NODES:
-        pad[CHILDREN, node], view.memory[_SIZE] = size, size + DIRECTIONS
+        pad[CHILDREN, node] = size
+        view.memory[_SIZE] = size + DIRECTIONS
         for child in range(size, size + DIRECTIONS):
             pad[VISITS, child] = pad[TOTAL, child] = pad[CHILDREN, child] = 0
     return pad[CHILDREN, node] > 0
@@ -212,7 +213,10 @@ def _select(view: View, future: View, node: int) -> int:
 @compiled
 def _rule_of_thumb(future: View) -> int:
     """Towards prey or a pill, by a corridor whose far end no hunter can reach first."""
-    weights, target, nearest, followers = weights_of(future), UNKNOWN, 10**6, 0
+    weights = weights_of(future)
+    target = UNKNOWN
+    nearest = 10**6
+    followers = 0
     for ghost in future.ghosts:
         if ghost.edible and future.distance_to(ghost.node) < min(nearest, ghost.edible_time):
             target, nearest = ghost.node, future.distance_to(ghost.node)
@@ -277,7 +281,9 @@ def _hunt_points(future: View, multiplier: int, edible_time: int) -> float:
         ticks += weights_of(future).pace * nearest
         spare = (edible_time or future.ghost(prey).edible_time) - ticks
         points += multiplier * GHOST_POINTS * min(max(spare / _AMPLE, 0), 1)
-        node, multiplier, caught = future.ghost(prey).node, 2 * multiplier, caught | 1 << prey
+        node = future.ghost(prey).node
+        multiplier = 2 * multiplier
+        caught = caught | 1 << prey
     return points
 
 

@@ -141,9 +141,11 @@ class Snapshot:
 
     def _take(self, functions: dict[str, Any]) -> bool:
         """False if pickling showed more code, or a log that is also read under another name."""
-        known, self.variables = len(self.reach.holders), self.reach.variables()
+        known = len(self.reach.holders)
+        self.variables = self.reach.variables()
         pickler = self._pickled(functions, {each: each.get() for each in self.variables})
-        self._data, self.shared = pickler.file.getvalue(), pickler.shared
+        self._data = pickler.file.getvalue()
+        self.shared = pickler.shared
         logs = {id(value) for value in self.shared if type(value) is list}
         if logs and self._not_logs is not None and (read := logs & pickler.memo.copy().keys()):
             self._not_logs |= read

@@ -34,11 +34,9 @@ def state_machine(view: View) -> int:
     for number in range(GHOSTS):
         ghost = view.ghost(number)
         if ghost.visible and ghost.lair_time == 0 and view.distance_to(ghost.node) < distance:
-            node, distance, edible_time = (
-                ghost.node,
-                view.distance_to(ghost.node),
-                ghost.edible_time,
-            )
+            node = ghost.node
+            distance = view.distance_to(ghost.node)
+            edible_time = ghost.edible_time
     genes = view.genes
     if node != UNKNOWN and edible_time == 0:
         if distance < genes[HUNTER_DISTANCE] and _few_pills_near(view):
@@ -83,7 +81,9 @@ def _towards_nearest_pill(view: View) -> int:
     target = view.nearest_pill()
     if target == UNKNOWN:
         return view.legal_moves[0]
-    maze, move, nearest = view.maze, view.towards(target), view.distance_to(target)
+    maze = view.maze
+    move = view.towards(target)
+    nearest = view.distance_to(target)
     for rank in range(0 if one_way else maze.pill_count + maze.power_pill_count):
         if _pill_distance(view, rank) > nearest:
             break

@@ -102,7 +102,8 @@ def _plan(view: View, target: int) -> bool:
                 waiting, touched = waiting + 1, touched + 1
             elif pad[COST, step] <= pad[COST, node] + 1:
                 continue
-            pad[COST, step], pad[ENTERED_BY, step] = pad[COST, node] + 1, move
+            pad[COST, step] = pad[COST, node] + 1
+            pad[ENTERED_BY, step] = move
 
     found, node = pad[COST, target] > 0, target
     while found and node != start:

@@ -7,7 +7,12 @@ from ..engine.view import View
 
 # Memory: her last known node and heading, and when that was; then for each ghost the junction
 # that it is bound for, and when it will get there.
-PACMAN_NODE, PACMAN_MOVE, PACMAN_CLOCK, SPEAKER_AT, BOUND_FOR, ARRIVES = 0, 1, 2, 3, 4, 4 + GHOSTS
+PACMAN_NODE = 0
+PACMAN_MOVE = 1
+PACMAN_CLOCK = 2
+SPEAKER_AT = 3
+BOUND_FOR = 4
+ARRIVES = 4 + GHOSTS
 # Notepad: when a ghost last made for each node; the level, from 1, whose power pill has gone.
 VISITED, GONE = range(2)
 _REPORT_TICKS = 2  # between reports of her, while she is in sight
@@ -20,7 +25,8 @@ def keep_track(view: View, talks: bool) -> None:
     if view.level_clock == 0 or view.was_eaten(PACMAN):
         _note_pacman(view, view.start_of(PACMAN), NEUTRAL, now)
         for ghost in range(GHOSTS):
-            memory[BOUND_FOR + ghost], memory[ARRIVES + ghost] = view.start_of(ghost), now
+            memory[BOUND_FOR + ghost] = view.start_of(ghost)
+            memory[ARRIVES + ghost] = now
     for message in view.inbox:
         if message.kind == PACMAN_SEEN and message.stamp > memory[PACMAN_CLOCK]:
             _note_pacman(view, message.value, NEUTRAL, message.stamp)
@@ -77,17 +83,16 @@ def look_at_power_pills(view: View) -> None:
 
 @compiled
 def _note_pacman(view: View, node: int, heading: int, clock: int) -> None:
-    view.memory[PACMAN_NODE], view.memory[PACMAN_MOVE], view.memory[PACMAN_CLOCK] = (
-        node,
-        heading,
-        clock,
-    )
+    view.memory[PACMAN_NODE] = node
+    view.memory[PACMAN_MOVE] = heading
+    view.memory[PACMAN_CLOCK] = clock
 
 
 @compiled
 def _note_course(view: View, ghost: int, node: int, move: int, clock: int) -> None:
     end, steps, _ = view.corridor(node, move)
-    view.memory[BOUND_FOR + ghost], view.memory[ARRIVES + ghost] = end, clock + steps
+    view.memory[BOUND_FOR + ghost] = end
+    view.memory[ARRIVES + ghost] = clock + steps
     view.notepad[VISITED, end] = clock + steps
 
 

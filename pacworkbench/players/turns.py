@@ -39,7 +39,8 @@ def turn_of(
 ) -> Callable[..., None]:
     @compiled
     def ask(simulator: Simulator, who: int) -> None:
-        agent, stream_of = simulator.match.agents[who], BLINKY if shared_stream else who
+        agent = simulator.match.agents[who]
+        stream_of = BLINKY if shared_stream else who
         agent.reason, simulator.asked = NO_REASON, who
         agent.request = choose(view_of(simulator, simulator.match, REAL, who, stream_of, sight))
 
@@ -186,7 +187,8 @@ def device_turn(behaviour: Behaviour, rules: Rules) -> Turn:
         room = (behaviour.futures, behaviour.notepad_rows)
         if behaviour.by_user:
             copy = user_code.CompiledCopy(choose, compiled)
-            choose, room = _user_choice(behaviour, copy.function), _room(behaviour, copy)
+            choose = _user_choice(behaviour, copy.function)
+            room = _room(behaviour, copy)
         turn = turn_of(behaviour.side, choose, behaviour.shared_stream, behaviour.every_tick, sight)
         _DEVICE_TURNS[key] = Turn(compiled(turn), *room)
     return _DEVICE_TURNS[key]

@@ -1,4 +1,8 @@
-"""What Lamontagne, Rugamba and Mineau report, in section 5."""
+"""What Lamontagne, Rugamba and Mineau report, in section 5.
+
+Luc Lamontagne, Francis Rugamba and Guy Mineau, Acquisition of Cases in Sequential Games using
+Conditional Entropy.
+"""
 
 import pandas as pd
 

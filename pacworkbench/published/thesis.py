@@ -1,4 +1,8 @@
-"""The figures published in Garduño Hernández (2017), chapters 5 and 6."""
+"""The figures published in Garduño Hernández (2017), chapters 5 and 6.
+
+Daniel Garduño Hernández, Study of Artificial Intelligence Algorithms Applied to the Generation of
+Non-Playable Characters in Arcade Games (Universidad Autónoma de Madrid, 2017).
+"""
 
 import pandas as pd
 

@@ -83,7 +83,8 @@ def _stepper(simulator_type: np.dtype) -> Any:
                 tick(simulator, match)
                 if game.ending != PLAYING:
                     break
-            outcomes[0, number], outcomes[1, number] = game.score - before, game.ending
+            outcomes[0, number] = game.score - before
+            outcomes[1, number] = game.ending
             outcomes[2, number], outcomes[3, number] = game.score, simulator.seed
             for learner in range(actions.shape[1]):
                 view = view_of(simulator, match, REAL, first + learner, first + learner, sight)
@@ -176,7 +177,8 @@ class Batch:
     def _advance(self, orders: np.ndarray, actions: np.ndarray) -> np.ndarray:
         observations, (points, ending, self.scores, self.seeds) = self._call(orders, actions)
         self.rewards = points * (1.0 if self.side == "pacman" else -1.0) + 0.0
-        self.ended, self.truncated = ending != PLAYING, ending == TICK_LIMIT
+        self.ended = ending != PLAYING
+        self.truncated = ending == TICK_LIMIT
         self.terminated = self.ended ^ self.truncated
         if limit := self.options.max_episode_steps:
             self._steps = np.select(
@@ -190,7 +192,8 @@ class Batch:
         self, orders: np.ndarray, actions: np.ndarray, overview: bool = False
     ) -> tuple[np.ndarray, np.ndarray]:
         """The observations and outcomes. They are new each time, since a learner may keep them."""
-        live, outcomes = self._live, np.zeros((4, len(orders)), np.int64)
+        live = self._live
+        outcomes = np.zeros((4, len(orders)), np.int64)
         features = np.empty((*actions.shape, 0 if self._grid else len(FEATURES)), np.float32)
         grids = np.zeros((*actions.shape, *self._grid) if self._grid else (0,) * 5, np.uint8)
         first, sight = (PACMAN, FULL) if overview else (self._first, ANY_SIGHT)
@@ -226,7 +229,8 @@ class _Live:
 
     def __init__(self, lineup: Lineup, count: int, saved: Any = None) -> None:
         self.lineup, self.workspace = lineup, lineup.workspace(count)
-        self.simulators, self.step = self.workspace.simulators, _compiled_step(lineup.rules.scale)
+        self.simulators = self.workspace.simulators
+        self.step = _compiled_step(lineup.rules.scale)
         self.address = self.simulators.ctypes.data
         self.camera: Any = None
         if saved:

@@ -24,7 +24,9 @@ FEATURES = [
 CHANNELS = ["floor", "in_sight", "pill", "power_pill", "fruit", "me", "pacman", "hunter", "edible"]
 FLOOR, IN_SIGHT, PILL, POWER_PILL, FRUIT, ME, PACMAN_CHANNEL, HUNTER, EDIBLE = range(len(CHANNELS))
 
-_LEGAL, _LIVES, _FIRST_BODY = _OWN.index("legal_up"), _OWN.index("lives"), len(_OWN)
+_LEGAL = _OWN.index("legal_up")
+_LIVES = _OWN.index("lives")
+_FIRST_BODY = len(_OWN)
 _THING_SIZE, _BODY_SIZE = len(_THING), len(_THING + _BODY)
 _FIRST_ITEM = FEATURES.index("pill_visible")
 _LONGEST_EDIBLE = int(EDIBLE_TIMES[0])
@@ -41,8 +43,11 @@ def grid_shape(mazes: list[Maze]) -> tuple[int, int, int]:
 def _locate(view: View, node: int, unit: float, out: Any, start: int) -> None:
     if node == UNKNOWN:
         return
-    (x, y), (my_x, my_y) = view.position(node), view.position(view.node)
-    out[start], out[start + 1], out[start + 2] = 1, (x - my_x) * unit, (y - my_y) * unit
+    (x, y) = view.position(node)
+    (my_x, my_y) = view.position(view.node)
+    out[start] = 1
+    out[start + 1] = (x - my_x) * unit
+    out[start + 2] = (y - my_y) * unit
     out[start + 3] = min(view.distance_to(node) * unit / 2, 1)
     way = view.towards(node)
     if way < DIRECTIONS and node != view.node:

@@ -80,7 +80,8 @@ class PacmanVectorEnv(VectorEnv[np.ndarray, Any, np.ndarray]):
     ) -> None:
         if autoreset_mode not in _MODES + [mode.value for mode in _MODES]:
             raise unknown("autoreset_mode", autoreset_mode, [mode.value for mode in _MODES])
-        self.render_mode, self.autoreset_mode = render_mode, AutoresetMode(autoreset_mode)
+        self.render_mode = render_mode
+        self.autoreset_mode = AutoresetMode(autoreset_mode)
         self.metadata = RENDER_MODES | {"autoreset_mode": self.autoreset_mode}
         self._batch = Batch(
             "pacman",

@@ -59,7 +59,9 @@ class Draft:
     """The folder HOME/unfinished, and the lock on HOME for as long as a run is written there."""
 
     def __init__(self, home: Path, header: dict[str, Any]) -> None:
-        self.home, self.folder, self._header = home, home / UNFINISHED, header
+        self.home = home
+        self.folder = home / UNFINISHED
+        self._header = header
         self._files: set[str] = set()
         if earlier := _OPEN.get(home):  # its notebook's first cells were run again
             earlier.close()

@@ -22,7 +22,8 @@ class Ledger:
     """
 
     def __init__(self, folder: Path, name: str = "run") -> None:
-        self.folder, self.path = folder, folder / f".{name}.written.json"
+        self.folder = folder
+        self.path = folder / f".{name}.written.json"
 
     def is_free(self, name: str) -> bool:
         """Whether there is no file of this name, or it is as we wrote it."""

@@ -78,7 +78,8 @@ class Output:
         self.study, self.title = study, title
         self.parameters = study.parameters if settings is None else dict(settings)
         self.root = project_root()  # what relative paths among the parameters start from
-        self._home, self._header = (self.root / study.output_dir).resolve(), {}
+        self._home = (self.root / study.output_dir).resolve()
+        self._header = {}
         self._draft: Draft | None = None
         self.work: Store | None = None  # where the verbs keep theirs, as `checkpoints`
         if not scope.checking:

@@ -29,7 +29,8 @@ def digest(data: bytes) -> str:
 
 def _package_digest() -> str:
     """Of all in the package that can decide a game or an evolution, and of what it runs on."""
-    root, idle = Path(__file__).parents[1], ("display", "explore", "published", "runs", "starter")
+    root = Path(__file__).parents[1]
+    idle = ("display", "explore", "published", "runs", "starter")
     files = [file for kind in ("py", "maze", "rules", "json") for file in root.rglob(f"*.{kind}")]
     used = [file for file in files if file.relative_to(root).parts[0] not in idle]
     texts = [file.read_text("utf-8") for file in sorted(used, key=Path.as_posix)]
