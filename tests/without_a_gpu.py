@@ -58,12 +58,14 @@ def ptx(pacman, ghosts):
     from numba import cuda
     from numba.cuda import dispatcher
 
+    from pacworkbench.compiler.cuda import exact_arithmetic
+
     dispatcher.get_current_device = lambda: SimpleNamespace(compute_capability=(9, 0))
     players = find("pacman", pacman), find("ghosts", ghosts)
     kernel = gpu.kernel_of(
         *(device_turn(player.behaviour, pw.Rules("classic")).code for player in players), 1
     )
-    with gpu.exact_arithmetic():
+    with exact_arithmetic():
         return cuda.compile_ptx(kernel.py_func, (*[numba.int64] * 5, numba.int64[::1]), cc=(9, 0))[
             0
         ]
