@@ -70,7 +70,7 @@ def test_every_trace(shared):
         requests, lines = zip(*(row.split("\t") for row in rows.splitlines()), strict=True)
         script = np.array(["URDLN".index(letter) for letter in "".join(requests)])
         players = [
-            Controller("script", Behaviour(side, scripted, every_tick=True), script)
+            Controller("script", Behaviour(side, scripted, every_tick=True)).replaced(genes=script)
             for side in ("pacman", "ghosts")
         ]
         rules = pw.Rules(first_maze=int(lines[0][0]))
