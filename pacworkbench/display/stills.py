@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 MAX_GIF_FRAMES = 3_000
 _HEADINGS = np.array(STEPS)
 _CIRCLE = np.column_stack([f(np.linspace(0, 2 * np.pi, 17)) for f in (np.cos, np.sin)])
-_SIZE = (4.0, 5.1)  # inches
+_SIZE = (4.0, 5.100001)  # inches; 5.1 would be rounded down to 509 pixels by Matplotlib 3.10
 _PLACE = (0.02, 0.085, 0.96, 0.82)  # of the maze in such a figure, leaving room for its text
 
 
