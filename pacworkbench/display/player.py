@@ -23,6 +23,7 @@ class Player(anywidget.AnyWidget):
 
     _esm = page.PLAYER_SCRIPT
     _css = web("player.css")
+    _ipython_display_ = None  # ipywidgets 7 would show the widget without its still
 
     data = traitlets.Bytes().tag(sync=True)
     tick = traitlets.CInt().tag(sync=True)
