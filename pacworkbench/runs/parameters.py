@@ -39,7 +39,8 @@ def _type_of(name: str, default: Any) -> Any:
     """A parameter is a list if the notebook's own value is one."""
     item = default[0] if isinstance(default, list) and default else default
     by_name = (kind for pattern, kind in _BY_NAME.items() if re.fullmatch(pattern, name))
-    kind: Any = next(by_name, _BY_KIND.get(type(item), Any))
+    is_negative = type(item) is int and item < 0
+    kind: Any = next(by_name, Integer if is_negative else _BY_KIND.get(type(item), Any))
     if not isinstance(default, list):
         return kind
     return Several[kind] if default else Annotated[list[Any], OneOrMore]

@@ -12,7 +12,7 @@ from IPython.core.interactiveshell import InteractiveShell
 import pacworkbench as pw
 from pacworkbench.runs import folders
 from pacworkbench.runs.loading import list_runs
-from pacworkbench.studies import Output, Study
+from pacworkbench.studies import Output, Parameters, Study
 
 
 def begin(folder, *values, seed=1):
@@ -135,3 +135,9 @@ def test_cells_in_any_order_save_nothing_under_other_parameters(errors):
     assert errors("games = 4", "play", "derive", "games = 3", "save") == ["games"]
     assert errors(parameters(3, "b"), *CELLS) == [] and saved() == (3, 3, "b")
     assert errors(parameters(3, "b"), "workers = 1", "set up", "save") == []
+
+
+def test_a_whole_parameter_may_be_negative_if_its_default_is():
+    assert Parameters.of({"penalty": -9}, {"penalty": -5}).parameters["penalty"] == -9
+    with pytest.raises(pw.InputError, match="rounds: should be greater than or equal to 0"):
+        Parameters.of({"rounds": -9}, {"rounds": 5})
