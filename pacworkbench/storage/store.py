@@ -1,5 +1,6 @@
 """Finished work and checkpoints on disk. Each entry is some named arrays, in KEY.npz."""
 
+import io
 import time
 import zipfile
 from os import PathLike
@@ -29,11 +30,10 @@ class Store:
     def get(self, key: str) -> Entry | None:
         try:
             with zipfile.ZipFile(self.folder / f"{key}.npz") as archive:
-                if archive.testzip():
-                    return None
-                names = (name.removesuffix(".npy") for name in archive.namelist())
+                # Reading a member whole checks its CRC.
                 return {
-                    name: np.lib.format.read_array(archive.open(f"{name}.npy")) for name in names
+                    name.removesuffix(".npy"): np.load(io.BytesIO(archive.read(name)))
+                    for name in archive.namelist()
                 }
         except Exception:  # damage can show as almost any error
             return None
