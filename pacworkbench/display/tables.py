@@ -139,6 +139,15 @@ class Table:
 
     frame: pd.DataFrame | pd.Series
     caption: str = ""
+    conditions: str = ""  # a sentence after the caption, on how the numbers were obtained
+
+    @property
+    def _full_caption(self) -> str:
+        """The caption and then the conditions, with a full stop between them."""
+        caption = self.caption.rstrip()
+        if caption and self.conditions and not caption.endswith((".", "?", "!")):
+            caption += "."
+        return f"{caption} {self.conditions}".strip()
 
     def columns(self) -> list[Column]:
         frame = flat(self.frame)
@@ -158,7 +167,7 @@ class Table:
             for row in range(len(self.frame))
         )
         table = f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
-        return captioned(self.caption, table)
+        return captioned(self.caption, table, self.conditions)
 
     def to_markdown(self) -> str:
         columns = [
@@ -166,7 +175,8 @@ class Table:
             for c in self.columns()
         ]
         rows = "".join(f"| {' | '.join(row)} |\n" for row in zip(*columns, strict=True))
-        return f"{_markdown(self.caption)}\n\n{rows}" if self.caption else rows
+        caption = _markdown(self._full_caption)
+        return f"{caption}\n\n{rows}" if caption else rows
 
     def to_latex(self) -> str:
         """A float that needs only booktabs. Intervals go below their values, to fit a page."""
@@ -185,6 +195,7 @@ class Table:
             text = column.values[row]
             return _latex(text).replace("{-}", "$-$") if column.numeric else _latex(text)
 
+        caption = _latex(self._full_caption)
         body = []
         for row in range(len(self.frame)):
             body.append(line([value(column, row) for column in columns]))
@@ -196,7 +207,7 @@ class Table:
             [
                 r"\begin{table}",
                 r"\centering\footnotesize\setlength{\tabcolsep}{3pt}",
-                *([rf"\caption{{{_latex(self.caption)}}}\smallskip"] if self.caption else []),
+                *([rf"\caption{{{caption}}}\smallskip"] if caption else []),
                 r"\makebox[\linewidth]{%",  # a wide table then spreads into both margins
                 rf"\begin{{tabular}}{{{alignment}}}",
                 r"\toprule",
@@ -215,11 +226,13 @@ class Table:
     def __repr__(self) -> str:
         columns = self.columns()
         cells = pd.DataFrame([c.joined() for c in columns], [c.heading for c in columns]).T
-        return f"{self.caption}\n{cells.to_string(index=False)}".lstrip("\n")
+        return f"{self._full_caption}\n{cells.to_string(index=False)}".lstrip("\n")
 
 
-def captioned(caption: str, content: str) -> str:
+def captioned(caption: str, content: str, conditions: str = "") -> str:
+    """HTML `content` under its caption, with the conditions in lighter type."""
+    note = f" <small>{html.escape(conditions)}</small>" if conditions else ""
     return (
         '<figure class="pw-result mathjax_ignore tex2jax_ignore">'
-        f"<figcaption>{html.escape(caption)}</figcaption><div>{content}</div></figure>"
+        f"<figcaption>{html.escape(caption)}{note}</figcaption><div>{content}</div></figure>"
     )
