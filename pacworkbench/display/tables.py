@@ -1,32 +1,27 @@
 """Result tables for people: as HTML, Markdown, LaTeX and CSV. Text always stays text."""
 
 import html
+import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import partial
+from numbers import Integral
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
+from ..errors import InputError, each, unknown
+from . import latex
 from .web_files import web
 
 MISSING = "–"
 FORMULA_SIGNS = ("=", "+", "-", "@", "\t", "\r")
-_LATEX = str.maketrans(
-    {sign: f"\\{sign}" for sign in "&%$#_{}"}
-    | {sign: f"{{{sign}}}" for sign in "[]*-`'"}  # or they join what comes before them
-    | {
-        "\\": r"\textbackslash{}",
-        "~": r"\textasciitilde{}",
-        "^": r"\textasciicircum{}",
-        "<": r"\textless{}",
-        ">": r"\textgreater{}",
-        "|": r"\textbar{}",
-        "\n": " ",
-        MISSING: "--",
-    }
-)
+_P_VALUE = re.compile(r"(.+_)?p(_value|_holm|_adjusted)?")  # the names of columns of p-values
+_MOST_DECIMALS = 15
+_LONG_TEXT = 30  # characters; a longer cell wraps in HTML
 
 
 def label(column: str) -> str:
@@ -39,10 +34,6 @@ def label(column: str) -> str:
 
 def _markdown(text: str) -> str:
     return re.sub(r"([\\`*_\[\]<>|&$~#])", r"\\\1", text).replace("\n", " ")
-
-
-def _latex(text: str) -> str:
-    return text.translate(_LATEX)
 
 
 def _inert(value: Any) -> Any:
@@ -78,26 +69,133 @@ def number(value: float, spec: str = ",.0f") -> str:
     return format(value, ".2g") if too_coarse else text
 
 
-def _column(frame: pd.DataFrame, name: str) -> Column:
-    """Large numbers lose their decimals; small ones keep three figures."""
+def _exact(value: float) -> Decimal:
+    """The number as it was typed, without a float's noise or trailing zeros."""
+    return Decimal(f"{value:z.12g}")
+
+
+def _as_published(value: float) -> str:
+    return f"{_exact(value):,f}"
+
+
+def _rounded(value: float, decimals: int) -> str:
+    return f"{value:z,.{decimals}f}"  # `z` turns -0 into 0
+
+
+def _rounded_or_below(value: float, decimals: int) -> str:
+    """A small positive number, such as a p-value, reads `<0.001` and never 0."""
+    if value > 0 and round(value, decimals) == 0:
+        return f"<{_rounded(10**-decimals, decimals)}"
+    return _rounded(value, decimals)
+
+
+def _sizes(numbers: np.ndarray) -> np.ndarray:
+    """The absolute values, leaving out those that say nothing of scale: 0, infinity and gaps."""
+    sizes: np.ndarray = np.abs(numbers[np.isfinite(numbers) & (numbers != 0)])
+    return sizes
+
+
+def _decimals(values: np.ndarray, bounds: np.ndarray) -> int:
+    """How many decimals suit a whole column. `bounds` is empty, or has each row's interval."""
+    sizes = _sizes(np.append(values, bounds))
+    if (sizes % 1 == 0).all():
+        return 0
+    # Short numbers, such as the settings 0.05 and 0.1, stay exact.
+    if not bounds.size and all(
+        len(_exact(size).normalize().as_tuple().digits) <= 4 for size in sizes
+    ):
+        return max(len(f"{_exact(size):f}".partition(".")[2]) for size in sizes)
+    # Otherwise the largest number gets three figures.
+    decimals = max(0, 2 - math.floor(math.log10(sizes.max())))
+    # Up to two more decimals keep the narrowest interval, or else the smallest number, visible.
+    details = _sizes(np.diff(bounds)) if bounds.size else sizes
+    finest = details.min(initial=sizes.max())
+    needed = math.ceil(math.log10(3) - math.log10(finest))  # for 3 in the last place
+    return min(max(decimals, needed), decimals + 2)
+
+
+def _format(frame: pd.DataFrame, name: str, decimals: int | None) -> Callable[[Any], str]:
+    """How to write every value and bound of a column. `decimals` is the user's choice, if any."""
     values, bounds = frame[name], _bounds(frame, name)
-    numeric = _is_numeric(values)
-    is_seed = name.endswith("seed") and not _is_matrix(frame)
-    show: Callable[[Any], str] = str
-    if numeric and not is_seed:
-        largest = frame[[name, *bounds[:1]]].astype(float).abs().max().max()
-        whole = values.dtype.kind in "iu" or largest > 100
-        show = partial(number, spec=",.0f" if whole else ".1f" if largest >= 10 else ".3g")
+    meaning = "" if _is_matrix(frame) else name
+    if not _is_numeric(values) or meaning.endswith("seed"):
+        return str
+    if decimals is None:
+        if values.dtype.kind in "iu" and not bounds:
+            return "{:,}".format
+        if meaning.endswith("_paper"):
+            return _as_published
+        if _P_VALUE.fullmatch(meaning):
+            decimals = 3
+        else:
+            decimals = min(_decimals(_floats(values), _floats(frame[bounds])), _MOST_DECIMALS)
+    return partial(_rounded if bounds else _rounded_or_below, decimals=decimals)
+
+
+def _floats(numbers: pd.DataFrame | pd.Series) -> np.ndarray:
+    floats: np.ndarray = numbers.astype("Float64").to_numpy(float, na_value=np.nan)
+    return floats
+
+
+def _column(frame: pd.DataFrame, name: str, decimals: int | None = None) -> Column:
+    """A column as text, with one precision for all its values and intervals."""
+    values, bounds = frame[name], _bounds(frame, name)
+    show = _format(frame, name, decimals)
     intervals = [""] * len(frame)
     if bounds:
-        pairs = frame[bounds].to_numpy(float)
+        pairs = _floats(frame[bounds])
         intervals = ["" if pd.isna(low) else f"[{show(low)}, {show(high)}]" for low, high in pairs]
     return Column(
         name if _is_matrix(frame) else label(name),
-        numeric,
+        _is_numeric(values),
         [MISSING if gap else show(value) for value, gap in zip(values, values.isna(), strict=True)],
         intervals,
     )
+
+
+def _shown_names(frame: pd.DataFrame) -> list[str]:
+    """The columns' names, without those that show as another column's interval."""
+    bounds = {bound for name in frame.columns for bound in _bounds(frame, name)}
+    return [name for name in frame.columns if name not in bounds]
+
+
+def _known_names(frame: pd.DataFrame, names: Any) -> list[str]:
+    """The names that a user gave, each of which must be a shown column's."""
+    known = _shown_names(frame)
+    names = [str(name) for name in each(names)]
+    for name in names:
+        if name not in known:
+            raise unknown("column", name, known)
+    return names
+
+
+def _chosen_decimals(frame: pd.DataFrame, digits: int | Mapping[str, int] | None) -> dict[str, int]:
+    """The decimals that a user asks for, by column. One number leaves published figures alone."""
+    if digits is None:
+        return {}
+    counts = list(digits.values()) if isinstance(digits, Mapping) else [digits]
+    for count in counts:
+        whole = isinstance(count, Integral) and not isinstance(count, bool)
+        if not whole or not 0 <= count <= _MOST_DECIMALS:
+            raise InputError(
+                f"digits should be a whole number from 0 to {_MOST_DECIMALS}, not {count!r}"
+            )
+    if isinstance(digits, Mapping):
+        return dict(zip(_known_names(frame, digits.keys()), map(int, counts), strict=True))
+    floats = [name for name in frame.columns if frame[name].dtype.kind == "f"]
+    return {name: int(digits) for name in floats if not name.endswith("_paper")}
+
+
+def _chosen_columns(
+    frame: pd.DataFrame, columns: Sequence[str] | Mapping[str, str], decimals: Mapping[str, int]
+) -> list[Column]:
+    """The columns that a user asks for, in order. A mapping gives their headings too."""
+    names = _known_names(frame, columns.keys() if isinstance(columns, Mapping) else columns)
+    chosen = [_column(frame, name, decimals.get(name)) for name in names]
+    if not isinstance(columns, Mapping):
+        return chosen
+    pairs = zip(chosen, columns.values(), strict=True)
+    return [column._replace(heading=str(heading)) for column, heading in pairs]
 
 
 def _is_numeric(values: pd.Series) -> bool:
@@ -151,12 +249,13 @@ class Table:
 
     def columns(self) -> list[Column]:
         frame = flat(self.frame)
-        bounds = {bound for name in frame.columns for bound in _bounds(frame, name)}
-        return [_column(frame, name) for name in frame.columns if name not in bounds]
+        return [_column(frame, name) for name in _shown_names(frame)]
 
     def to_html(self) -> str:
         def cell(tag: str, column: Column, text: str, interval: str = "") -> str:
             kind = ' class="pw-number"' if column.numeric else ""
+            if not column.numeric and len(text) > _LONG_TEXT:
+                kind = ' class="pw-prose"'
             below = f" <small>{interval}</small>" if interval else ""
             return f"<{tag}{kind}>{html.escape(text)}{below}</{tag}>"
 
@@ -178,47 +277,31 @@ class Table:
         caption = _markdown(self._full_caption)
         return f"{caption}\n\n{rows}" if caption else rows
 
-    def to_latex(self) -> str:
-        """A float that needs only booktabs. Intervals go below their values, to fit a page."""
-        columns = self.columns()
-        alignment = "".join("r" if column.numeric else "l" for column in columns)
+    def to_latex(
+        self,
+        *,
+        label: str | None = None,
+        columns: Sequence[str] | Mapping[str, str] | None = None,
+        digits: int | Mapping[str, int] | None = None,
+        bare: bool = False,
+    ) -> str:
+        """A float that fits the page. It needs the packages array, booktabs and graphicx.
 
-        def line(cells: Sequence[str]) -> str:
-            return " & ".join(cells) + r" \\"
-
-        def heading(column: Column) -> str:
-            text = _latex(column.heading)
-            first, _, last = text.rpartition(" ")
-            return rf"\shortstack[r]{{{first}\\{last}}}" if first and column.numeric else text
-
-        def value(column: Column, row: int) -> str:
-            text = column.values[row]
-            return _latex(text).replace("{-}", "$-$") if column.numeric else _latex(text)
-
-        caption = _latex(self._full_caption)
-        body = []
-        for row in range(len(self.frame)):
-            body.append(line([value(column, row) for column in columns]))
-            intervals = [column.intervals[row].replace("-", "$-$") for column in columns]
-            if any(intervals):
-                body[-1] += "[-2pt]"
-                body.append(line([text and rf"{{\tiny {text}}}" for text in intervals]) + "[2pt]")
-        return "\n".join(
-            [
-                r"\begin{table}",
-                r"\centering\footnotesize\setlength{\tabcolsep}{3pt}",
-                *([rf"\caption{{{caption}}}\smallskip"] if caption else []),
-                r"\makebox[\linewidth]{%",  # a wide table then spreads into both margins
-                rf"\begin{{tabular}}{{{alignment}}}",
-                r"\toprule",
-                line([heading(column) for column in columns]),
-                r"\midrule",
-                *body,
-                r"\bottomrule",
-                r"\end{tabular}}",
-                "\\end{table}\n",
-            ]
-        )
+        `label` is the name to refer to it by. `columns` lists the columns to keep, or maps them
+        to headings. `digits` gives the decimals of all float columns, or of each by its name.
+        `bare` gives only the `tabular`, without the float and its caption.
+        """
+        frame = flat(self.frame)
+        decimals = _chosen_decimals(frame, digits)
+        kept = _shown_names(frame) if columns is None else columns
+        chosen = _chosen_columns(frame, kept, decimals)
+        if columns is not None and not chosen:
+            raise InputError("columns should name at least one column")
+        if not bare:
+            return latex.floats(chosen, self._full_caption, label)
+        if label is not None:
+            raise InputError("a bare table has no caption to label: leave out label or bare")
+        return latex.bare_tabular(chosen)
 
     def _repr_html_(self) -> str:
         return f"<style>{web('results.css')}</style>{self.to_html()}"

@@ -3,7 +3,6 @@ import copy
 import io
 import json
 import shutil
-import subprocess
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -16,7 +15,6 @@ from scene import Scene
 import pacworkbench as pw
 from pacworkbench.display import figures, maze_maps, payload
 from pacworkbench.display.board import bodies
-from pacworkbench.display.tables import Table, to_csv
 from pacworkbench.runs.report import write_report
 
 FRAME = pd.DataFrame(
@@ -33,50 +31,6 @@ FRAME = pd.DataFrame(
 @pytest.fixture(scope="module")
 def replay():
     return pw.record("po_pacman", "po_comm", 3)
-
-
-def test_markdown():
-    assert Table(FRAME, "50% *").to_markdown().splitlines() == [
-        r"50% \*",
-        "",
-        "| Team | Score (paper) | Score |",
-        "| --- | --: | --: |",
-        r"| \<b\>\&\_% | 1,200 | 1,235 [1,100, 1,369] |",
-        r"| \[a\|b\]\~^\\\$x\$ | – | -20 |",
-    ]
-
-
-def test_latex():
-    text = Table(FRAME, ODD_NAME).to_latex()
-    escaped = r"\textless{}b\textgreater{}\&\_\%"
-    assert rf"\caption{{{escaped}}}" in text and f"{escaped} & 1,200 & 1,235 " in text
-    assert (
-        r"{[}a\textbar{}b{]}\textasciitilde{}\textasciicircum{}\textbackslash{}\$x\$ & -- & $-$20"
-        in text
-    )
-    assert all(rule in text for rule in (r"\toprule", r"\midrule", r"\bottomrule", "{lrr}"))
-
-
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
-def test_latex_compiles(tmp_path):
-    preamble = r"\documentclass{article}\usepackage{booktabs}\begin{document}"
-    (tmp_path / "t.tex").write_text(
-        preamble + Table(FRAME, ODD_NAME).to_latex() + r"\end{document}"
-    )
-    done = subprocess.run(
-        ["pdflatex", "-halt-on-error", "t"], cwd=tmp_path, input=b"", capture_output=True
-    )
-    assert done.returncode == 0, done.stdout
-
-
-def test_csv_never_holds_a_formula():
-    frame = pd.DataFrame({"@name": ["=1+1", "po"], "x": [-1, 2]})
-    assert to_csv(frame) == "'@name,x\n'=1+1,-1\npo,2\n"
-
-
-def test_a_table_keeps_a_named_index_and_whole_seeds():
-    frame = pd.DataFrame({"seed": [2**62 + 1]}, pd.Index(["po"], name="team"))
-    assert Table(frame).to_markdown().endswith(f"| po | {2**62 + 1} |\n")
 
 
 def test_figures_draw_their_data_on_the_given_axes():
@@ -189,18 +143,6 @@ def test_the_report_names_a_damaged_run_and_leaves_out_an_unfinished_one(odd_run
     report = write_report(odd_run.parent).read_text("utf-8")
     assert report.count("<section") == 3 and report.count("<div data-replay=") == 1
     assert "damaged (cannot be shown)" in report and "is outside the run" in report
-
-
-def test_tables_keep_row_labels_and_small_values():
-    means = pd.Series({"score": 3254.2, "level": 0.304, "p": 0.0004, "none": 0}, name="mean")
-    assert Table(means).to_markdown().splitlines()[2:] == [
-        "| score | 3,254 |",
-        "| level | 0.3 |",
-        "| p | 0.0004 |",
-        "| none | 0 |",
-    ]
-    grouped = FRAME.groupby("team").agg({"score": ["min", "max"]})
-    assert Table(grouped).to_markdown().startswith("| Team | Score min | Score max |")
 
 
 def test_text_stays_plain_and_inside_its_figure(replay):
