@@ -24,17 +24,22 @@ from .episodes import scan
 from .files import checked, load, save
 from .retrieval import (
     BEST_CASES,
+    BY_CHANCE,
     CAPS,
     MAX_K,
     QUERY,
     SLOPES,
+    TIE_RULE,
+    Ties,
     cases_at,
     moves_start,
     nearest,
     row_of,
 )
 
-NEXT, END, LEVEL = range(3)  # her memory: the moves still to play, and the level they are for
+# Her memory: the moves still to play, and the level they are for; then her episode's number, its
+# cell, and the tick in which it began.
+NEXT, END, LEVEL, TIME, CELL, BEGAN = range(6)
 NO_CASE = 2**31 - 1  # any other reason is a case's row
 _WEIGHT_RANGE = 256.0  # the greatest weight of a genome, as a multiple of the least
 
@@ -46,12 +51,18 @@ def case_player(view: View) -> int:
     memory, data = view.memory, view.data
     if view.was_eaten(view.me) or memory[LEVEL] != view.level:
         memory[NEXT], memory[END], memory[LEVEL] = UNKNOWN, UNKNOWN, view.level
+        memory[CELL] = UNKNOWN
+        if memory[BEGAN] == view.clock - 1:  # she never left that cell, so it was no episode
+            memory[TIME] -= 1
         # A life starts between two cells, and a teacher may always have gone the other way.
         back = opposite(view.last_move)
         if not _has_cases(view, view.last_move) and _has_cases(view, back):
             return back
     if not is_cell(view.maze, view.node):
         return view.last_move
+    if memory[CELL] != view.node:
+        memory[CELL], memory[BEGAN] = view.node, view.clock
+        memory[TIME] = 0 if memory[TIME] == UNKNOWN else memory[TIME] + 1
     if memory[NEXT] == memory[END]:
         case = _retrieve(view)
         if case == UNKNOWN:
@@ -76,7 +87,8 @@ def _retrieve(view: View) -> int:
     """The nearest case among those whose first move has most votes; UNKNOWN if there is none."""
     data, pad = view.data, view.notepad
     describe(view, pad[QUERY])
-    found = nearest(data, view.genes, view.maze.id, view.node, pad)
+    tiebreak = view.below(2**30) if view.genes[TIE_RULE] == BY_CHANCE else view.memory[TIME]
+    found = nearest(data, view.genes, view.maze.id, view.node, tiebreak, pad)
     votes = 0  # a byte for each move
     for place in range(found):
         votes += 1 << 8 * data[moves_start(data, pad[BEST_CASES, place])]
@@ -93,6 +105,7 @@ class _Options(Settings):
     weights: dict[str, Annotated[Number, Field(ge=0)]] = dict.fromkeys(PAPER_ATTRIBUTES, 1.0)
     k: Neighbours = 1
     graded: bool = False
+    ties: Ties = "time"
 
 
 def _vector(weights: Mapping[str, float]) -> np.ndarray:
@@ -103,9 +116,9 @@ def _measure(options: _Options) -> np.ndarray:
     for attribute in options.weights:
         if attribute not in ATTRIBUTES:
             raise unknown("attribute", attribute, ATTRIBUTES)
-    if not any(options.weights.values()):
+    if options.weights and not any(options.weights.values()):
         raise InputError("weights: at least one should be above 0")
-    return retrieval.measure(_vector(options.weights), options.k, options.graded)
+    return retrieval.measure(_vector(options.weights), options.k, options.graded, options.ties)
 
 
 class CasePlayer(Controller):
@@ -113,7 +126,9 @@ class CasePlayer(Controller):
 
     By default this is the paper's: the one case with most of its attributes equal. `weights` maps
     attributes to their importance, the others being ignored. With `graded`, near distances match
-    in part. With `k` above 1, that many cases vote. A cell with no cases gets a random onward move.
+    in part. With `k` above 1, that many cases vote. Among equally similar cases, `ties` picks the
+    one nearest in "time", the "earliest" or a "random" one. A cell with no cases gets a random
+    onward move.
     """
 
     BEHAVIOUR = Behaviour("pacman", case_player, notepad_rows=5)
@@ -126,10 +141,11 @@ class CasePlayer(Controller):
         *,
         k: int = 1,
         graded: bool = False,
+        ties: Ties = "time",
         name: str = "case_player",
     ) -> None:
         given = {} if weights is None else {"weights": weights}
-        super().__init__(name, self.BEHAVIOUR, k=k, graded=graded, **given)
+        super().__init__(name, self.BEHAVIOUR, k=k, graded=graded, ties=ties, **given)
         self.cases = checked(cases, "cases")
         self.genes = _measure(self.options)
         self.data = retrieval.pack(self.cases)
@@ -144,6 +160,8 @@ class CasePlayer(Controller):
 
         The scale is logarithmic, so that one attribute can outweigh all the others together.
         """
+        if not self.weights:
+            raise InputError(f"{self.name!r} counts no attribute, so it has no weights to evolve")
         return Reals(len(ATTRIBUTES))
 
     @property
@@ -153,9 +171,8 @@ class CasePlayer(Controller):
 
     def genes_from(self, genomes: np.ndarray) -> np.ndarray:
         weights = _WEIGHT_RANGE ** (genomes - 1) * (_vector(self.weights) > 0)
-        return np.array(
-            [retrieval.measure(w, self.options.k, self.options.graded) for w in weights]
-        )
+        rest = (self.options.k, self.options.graded, self.options.ties)
+        return np.array([retrieval.measure(each, *rest) for each in weights])
 
     def with_genome(self, genome: ArrayLike, name: str | None = None) -> Self:
         weights = _WEIGHT_RANGE ** (np.asarray(genome, float) - 1)
@@ -185,7 +202,8 @@ class CasePlayer(Controller):
 
     @classmethod
     def from_content(cls, content: dict[str, Any], path: Path) -> Controller:
-        return cls(load(path.with_suffix(".parquet")), **content["options"])
+        options: Any = {"ties": "earliest"} | content["options"]  # the rule of files that name none
+        return cls(load(path.with_suffix(".parquet")), **options)
 
     def check(self, rules: Rules) -> None:
         mazes = self.cases["maze"].unique()
@@ -206,6 +224,8 @@ class CasePlayer(Controller):
 
     def comparisons(self, states: np.ndarray, reasons: np.ndarray, rules: Rules) -> dict[str, Any]:
         """Each retrieval's conditions beside the case's, for the attributes that count."""
+        if not self.weights:
+            return {}
         (choosing,) = ((reasons[1:] >= 0) & (reasons[1:] != NO_CASE)).nonzero()
         seen = scan(states[choosing], rules, separately=True)["conditions"].astype(int)
         stored = self.cases[ATTRIBUTES].iloc[reasons[choosing + 1]].to_numpy(int)

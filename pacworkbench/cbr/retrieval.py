@@ -1,11 +1,11 @@
 """Retrieve: the cases most like the present, among those that start in the current cell.
 
 A packed case base is bytes: its sizes and its mazes' ids; where each cell's cases start; the
-conditions, an attribute at a time so that the scan vectorises; each case's row and where its moves
-start; and the moves.
+conditions and the two bytes of the time, a column at a time so that the scan vectorises; each
+case's row and where its moves start; and the moves.
 """
 
-from typing import Any
+from typing import Any, Literal, get_args
 
 import numpy as np
 import pandas as pd
@@ -18,11 +18,16 @@ MAX_K = 32
 _SIZE, _MAZES, _WIDTH, _CONDITIONS, _IDS = range(5)  # the integers that head a packed case base
 _FULL_SPAN = 16  # every attribute's span divides it
 _LEVELS = 255  # of a weight
-# A measure is k, then each attribute's cost for a unit of difference, then its greatest cost.
-K, SLOPES, CAPS = 0, 1, 1 + COUNT
+Ties = Literal["time", "earliest", "random"]  # which of equally similar cases wins
+TIES = get_args(Ties)
+BY_TIME, BY_ORDER, BY_CHANCE = range(len(TIES))
+# A measure is k and the rule for ties, then each attribute's cost for a unit of difference, then
+# its greatest cost.
+K, TIE_RULE, SLOPES, CAPS = 0, 1, 2, 2 + COUNT
+_COLUMNS = COUNT + 2
+_LATEST = 2**16 - 1  # time; no game has that many ticks
 QUERY, COSTS, KEYS, BEST_COSTS, BEST_CASES = range(5)  # rows of the notepad
 _BLOCK, _LANES = 1024, 64  # cases compared in one pass, and in one step of it
-_HIGHEST = 2**32 - 1
 
 
 def pack(cases: pd.DataFrame) -> np.ndarray:
@@ -38,6 +43,7 @@ def pack(cases: pd.DataFrame) -> np.ndarray:
     parts = [
         np.concatenate([head, ids, index]).astype("u4"),
         np.ascontiguousarray(cases[ATTRIBUTES].to_numpy("u1")[order].T),
+        np.array(divmod(_times(cases)[order], 256), "u1"),
         order.astype("i4"),
         np.cumsum([0, *map(len, actions)]).astype("i4"),
         np.frombuffer("".join(actions).encode().translate(numbers), "u1"),
@@ -46,10 +52,19 @@ def pack(cases: pd.DataFrame) -> np.ndarray:
     return np.concatenate([part.view("u1").ravel() for part in parts])
 
 
-def measure(weights: np.ndarray, k: int, graded: bool) -> np.ndarray:
+def _times(cases: pd.DataFrame) -> np.ndarray:
+    """A case that has no time loses ties."""
+    if "time" not in cases:
+        return np.full(len(cases), _LATEST)
+    times = pd.to_numeric(cases["time"], errors="coerce").to_numpy(float, na_value=_LATEST)
+    return times.clip(0, _LATEST).astype(int)
+
+
+def measure(weights: np.ndarray, k: int, graded: bool, ties: str) -> np.ndarray:
     """Whole numbers, so that ties are exact. Weights are rounded to 255ths of the greatest."""
     caps = _FULL_SPAN * np.round(_LEVELS * weights / (weights.max() or 1))
-    return np.concatenate([[k], caps / (np.array(list(SPANS.values())) if graded else 1), caps])
+    slopes = caps / (np.array(list(SPANS.values())) if graded else 1)
+    return np.concatenate([[k, TIES.index(ties)], slopes, caps])
 
 
 @compiled
@@ -80,21 +95,22 @@ def cases_at(data: Any, maze_id: int, cell: int) -> tuple[int, int]:
 @compiled
 def row_of(data: Any, case: int) -> int:
     """A packed case's position in its DataFrame."""
-    return _integer(data, _integer(data, 0, _CONDITIONS) + COUNT * _size(data), case)
+    return _integer(data, _integer(data, 0, _CONDITIONS) + _COLUMNS * _size(data), case)
 
 
 @compiled
 def moves_start(data: Any, case: int) -> int:
     """Where in `data` a case's moves start; they end where the next case's start."""
-    starts = _integer(data, 0, _CONDITIONS) + (COUNT + 4) * _size(data)
+    starts = _integer(data, 0, _CONDITIONS) + (_COLUMNS + 4) * _size(data)
     return starts + 4 * (_size(data) + 1) + _integer(data, starts, case)
 
 
 @compiled
-def nearest(data: Any, measure: Any, maze_id: int, cell: int, pad: Any) -> int:
+def nearest(data: Any, measure: Any, maze_id: int, cell: int, tiebreak: int, pad: Any) -> int:
     """Rank the k cases of a cell nearest to the pad's QUERY, and return how many there are.
 
-    Ties go to the earliest.
+    `tiebreak` is the present time, or a random number, as the measure's rule for ties needs.
+    Any tie that is left goes to the earliest case.
     """
     (first, end) = cases_at(data, maze_id, cell)
     k = int(measure[K])
@@ -102,6 +118,7 @@ def nearest(data: Any, measure: Any, maze_id: int, cell: int, pad: Any) -> int:
     for start in range(first, end, _BLOCK):
         count, key = min(end - start, _BLOCK), -1
         keys = pad[KEYS, : count + -count % _LANES]
+        _fill_ties(keys, data, int(measure[TIE_RULE]), start, tiebreak)
         _fill_keys(keys, data, measure, start, count, pad)
         for _ in range(min(count, k)):
             key = _least_above(keys, key)
@@ -123,10 +140,34 @@ def nearest(data: Any, measure: Any, maze_id: int, cell: int, pad: Any) -> int:
 
 
 @compiled
-def _fill_keys(keys: Any, data: Any, measure: Any, start: int, count: int, pad: Any) -> None:
-    """For `count` cases from `start`, numbers that sort by cost and then by place; then -1s.
+def _fill_ties(keys: Any, data: Any, rule: int, start: int, tiebreak: int) -> None:
+    """For the cases from `start`, 16-bit numbers of which the least wins a tie."""
+    high = data[_integer(data, 0, _CONDITIONS) + COUNT * _size(data) + start :]
+    low = high[_size(data) :]
+    if rule == BY_TIME:
+        for case in range(len(keys)):
+            keys[case] = abs(256 * int(high[case]) + int(low[case]) - tiebreak)
+    elif rule == BY_CHANCE:
+        for case in range(len(keys)):
+            keys[case] = _scrambled(start + case + tiebreak)
+    else:
+        for case in range(len(keys)):
+            keys[case] = 0
 
-    A cost fits 16 bits: it is at most COUNT × _FULL_SPAN × _LEVELS.
+
+@compiled
+def _scrambled(number: int) -> int:
+    """A 16-bit hash."""
+    for _ in range(2):
+        number = (number ^ number >> 16) * 0x45D9F3B & 0xFFFFFFFF
+    return (number ^ number >> 16) & _LATEST
+
+
+@compiled
+def _fill_keys(keys: Any, data: Any, measure: Any, start: int, count: int, pad: Any) -> None:
+    """For `count` cases from `start`, turn the ties into keys that sort by cost, tie and place.
+
+    The keys past them become -1. A cost fits 16 bits: it is at most COUNT × _FULL_SPAN × _LEVELS.
     """
     conditions = _integer(data, 0, _CONDITIONS) + start
     size = _size(data)
@@ -141,7 +182,7 @@ def _fill_keys(keys: Any, data: Any, measure: Any, start: int, count: int, pad: 
             value = pad[QUERY, attribute]
             _add_costs(costs, column, np.uint8(value), np.uint8(cap / slope), np.uint16(slope))
     for case in range(len(keys)):
-        keys[case] = int(costs[case]) * _BLOCK + case
+        keys[case] = (int(costs[case]) << 16 | keys[case]) * _BLOCK + case
     beyond = keys[count:]
     for case in range(len(beyond)):
         beyond[case] = -1
@@ -156,7 +197,7 @@ def _add_costs(costs: Any, column: Any, value: Any, span: Any, slope: Any) -> No
 
 @compiled
 def _least_above(keys: Any, floor: int) -> int:
-    least = np.uint32(_HIGHEST)
+    least = np.uint64(2**62)
     for case in range(len(keys)):  # lower keys wrap round to high numbers
-        least = min(least, np.uint32(int(keys[case]) - floor - 1 & _HIGHEST))
-    return int(least) + floor + 1
+        least = min(least, np.uint64(keys[case] - floor - 1))
+    return int(np.int64(least)) + floor + 1

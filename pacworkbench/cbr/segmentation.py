@@ -1,11 +1,13 @@
 """Section 4 of the paper: merging the states that follow each other predictably."""
 
+from typing import Literal
+
 import numpy as np
 import pandas as pd
 from scipy.special import entr
 
 from ..engine.tables import MAX_NODES
-from ..errors import InputError
+from ..errors import InputError, Seed, Settings
 from .episodes import LETTERS, NO_OUTCOME
 from .files import checked
 
@@ -36,10 +38,23 @@ def residual_uncertainty(
     return np.divide(after, before, out=np.ones(len(before)), where=before > 0)
 
 
-class Segmentation:
-    """The whole order in which a trace's states merge, to cut at any number or threshold."""
+Order = Literal["entropy", "random", "corridors"]
 
-    def __init__(self, episodes: pd.DataFrame) -> None:
+
+class _Options(Settings):
+    order: Order
+    seed: Seed
+
+
+class Segmentation:
+    """The whole order in which a trace's states merge, to cut at any number or threshold.
+
+    The paper's `order` is by "entropy". The controls merge "random" neighbours, or do so within
+    "corridors" before they touch a junction; `seed` decides their draws.
+    """
+
+    def __init__(self, episodes: pd.DataFrame, order: Order = "entropy", seed: int = 0) -> None:
+        self._options = _Options(order=order, seed=seed)
         self.episodes = episodes = checked(
             episodes, "episodes", "game", "time", "outcome", "points", "died"
         )
@@ -65,6 +80,8 @@ class Segmentation:
             self._cells[leading] * size + self._cells[leading + 1], return_counts=True
         )
         ends, merges = np.array(divmod(pairs, size)), []
+        rng = np.random.default_rng(self._options.seed)
+        at_junction = self._junctions() & (self._options.order == "corridors")
         while len(counts):
             source, target = ends
             out_of, into = (np.bincount(end, counts, size) for end in ends)
@@ -77,12 +94,22 @@ class Segmentation:
                 residual_uncertainty(onward, into[second], out_of[first], counts.sum())
                 + residual_uncertainty(back, into[first], out_of[second], counts.sum())
             ) / 2
-            best = uncertainty.round(12).argmin()
+            if self._options.order == "entropy":
+                best = uncertainty.round(12).argmin()
+            else:
+                best = (
+                    rng.random(len(pairs)) + (at_junction[first] | at_junction[second])
+                ).argmin()
             merges.append((first[best], second[best], uncertainty[best]))
             ends[ends == second[best]] = first[best]
             between = ends[0] != ends[1]
             ends, counts = ends[:, between], counts[between]
         return merges
+
+    def _junctions(self) -> np.ndarray:
+        """For each cell, whether it has more than two ways out."""
+        exits = self.episodes[["open_up", "open_right", "open_down", "open_left"]].sum(axis=1)
+        return exits.groupby(self._cells).first().to_numpy() > 2
 
     @property
     def cell_count(self) -> int:

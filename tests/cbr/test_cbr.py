@@ -95,14 +95,15 @@ def test_a_java_replay_teaches(shared):
 
 @pytest.mark.parametrize(("k", "graded"), [(1, False), (1, True), (5, False), (32, True)])
 @pytest.mark.parametrize("copies", [1, 25])  # enough to overflow one block of the scan
-def test_retrieval_agrees_with_brute_force(episodes, k, graded, copies):
+@pytest.mark.parametrize("ties", ["time", "earliest"])
+def test_retrieval_agrees_with_brute_force(episodes, k, graded, copies, ties):
     rng = np.random.default_rng(k)
     weights = dict(zip(cbr.ATTRIBUTES, [255, *rng.integers(0, 255, 15)], strict=True))
     cases = episodes
     if copies > 1:
         crowd = episodes[rng.random(len(episodes)) < 0.7].assign(cell=episodes.cell[0], action="L")
         cases = pd.concat([crowd, episodes], ignore_index=True)
-    replay = record(cbr.CasePlayer(cases, weights, k=k, graded=graded), 77)
+    replay = record(cbr.CasePlayer(cases, weights, k=k, graded=graded, ties=ties), 77)
     stored, spans = cases[cbr.ATTRIBUTES].to_numpy(int), np.array(list(attributes.SPANS.values()))
     played = cbr.acquire(replay)
     assert len(played) > 100
@@ -110,7 +111,8 @@ def test_retrieval_agrees_with_brute_force(episodes, k, graded, copies):
         (rows,) = np.nonzero(cases.cell == episode.cell)
         gaps = abs(stored[rows] - [getattr(episode, name) for name in cbr.ATTRIBUTES])
         match = np.clip(1 - gaps / spans, 0, 1) if graded else gaps == 0
-        nearest = rows[np.argsort(-(match @ list(weights.values())), kind="stable")[:k]]
+        lateness = abs(cases.time[rows] - episode.time) * (ties == "time")
+        nearest = rows[np.lexsort([lateness, -(match @ list(weights.values()))])[:k]]
         moves = cases.action[nearest].tolist()
         winner = nearest[np.argmax([moves.count(move) for move in moves])] if moves else NO_CASE
         assert episode.reason == winner
@@ -315,3 +317,37 @@ def test_natural_mistakes(episodes):
     for message, mistake in mistakes.items():
         with pytest.raises(pw.InputError, match=message):
             mistake()
+
+
+def test_a_case_base_replays_its_own_demonstrations(episodes):
+    def endings(player):
+        games = pw.play(player, "legacy", seeds=range(10), rules="original")
+        return games[["score", "ticks"]].to_numpy()
+
+    shown = endings("teacher")
+    assert (endings(cbr.CasePlayer(episodes)) == shown).all()
+    assert (endings(cbr.CasePlayer(episodes, ties="earliest")) == shown).all(axis=1).sum() <= 1
+
+
+def test_time_alone_and_random_ties(episodes):
+    played = cbr.acquire(record(cbr.CasePlayer(episodes, weights={}), 50))
+    for episode in played[played.reason != NO_CASE].itertuples():
+        rivals = episodes[episodes.cell == episode.cell]
+        assert episode.reason == (rivals.time - episode.time).abs().idxmin()
+    player = cbr.CasePlayer(episodes, weights={}, ties="random")
+    firsts = pd.concat(cbr.acquire(record(player, seed))[:1] for seed in range(300))
+    counts = firsts.reason.value_counts()
+    assert len(counts) == (episodes.cell == firsts.cell.iloc[0]).sum() and counts.max() < 20
+
+
+def test_the_controls_merge_neighbours_by_their_seed_and_corridors_first(episodes):
+    def merges(order, seed):
+        return cbr.Segmentation(episodes, order, seed).merges
+
+    assert merges("random", 1).equals(merges("random", 1))
+    assert not merges("random", 1).equals(merges("random", 2))
+    exits = episodes.filter(like="open_").sum(axis=1).groupby(episodes.cell).first()
+    for order, alone in (("corridors", True), ("random", False)):
+        states = cbr.Segmentation(episodes, order, 1).states(150).set_index("cell").state
+        sizes = states.map(states.value_counts())
+        assert (sizes[exits > 2] == 1).all() == alone
