@@ -25,6 +25,7 @@ Side = Literal["pacman", "ghosts"]
 Choice = Callable[[View], int]
 OTHER_SIDE: dict[Side, Side] = {"pacman": "ghosts", "ghosts": "pacman"}
 SIDE_NAMES = {"pacman": "Pac-Man controller", "ghosts": "ghost team"}
+_SHARING = " (shared sighting)"
 
 
 @dataclass(frozen=True)
@@ -68,10 +69,19 @@ class Controller:
         Controller.KINDS[cls.kind] = cls
 
     def __init__(self, name: str, behaviour: Behaviour, /, **options: Any) -> None:
-        self.name, self.behaviour = name, behaviour
         self.options: Any = self.OPTIONS(**options)
+        self.name, self.behaviour = name, behaviour
         self.genes: Any = np.empty(0)
         self.data: np.ndarray = np.empty(0, "u1")
+
+    @property
+    def name(self) -> str:
+        """What tables and replays call it. A team that shares its sight always says so."""
+        return self._name + _SHARING if self.shares_sight else self._name
+
+    @name.setter
+    def name(self, name: str) -> None:
+        self._name = name.replace(_SHARING, "") if self.shares_sight else name
 
     @property
     def side(self) -> Side:
@@ -80,6 +90,11 @@ class Controller:
     @property
     def needs_full_sight(self) -> bool:
         return self.behaviour.needs_full_sight
+
+    @property
+    def shares_sight(self) -> bool:
+        """Whether its ghosts know what the others saw without messages, as no fair team does."""
+        return False
 
     def replaced(self, **attributes: Any) -> Self:
         """A copy with some attributes set, unchecked."""
@@ -173,7 +188,7 @@ class Controller:
     def with_options(self, name: str | None = None, /, **options: Any) -> Self:
         """The same genes under other options, and perhaps another name."""
         checked = self.OPTIONS(**dict(self.options) | options)
-        return self.remade(name or self.name, dict(checked))
+        return self.remade(name or self._name, dict(checked))
 
     def remade(self, name: str, options: dict[str, Any]) -> Self:
         """This controller, built again. A kind that has options says how."""

@@ -11,11 +11,11 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from ..compiler.jit import compiled
-from ..engine.moves import GHOSTS, MOVES, NEUTRAL, UNKNOWN, Move, count, opposite
-from ..engine.state import NO_REASON
+from ..engine.moves import BLINKY, GHOSTS, MOVES, NEUTRAL, UNKNOWN, Move, contains, count, opposite
+from ..engine.state import NO_REASON, Agent
 from ..engine.tick import FLASH_TIME
 from ..engine.view import View
-from ..errors import InputError, each
+from ..errors import InputError, Settings, each
 from ..ga.spaces import Choices
 from .controller import REGISTRY, Behaviour, Genetic
 from .rule_notation import (
@@ -42,24 +42,46 @@ _SHAPE = (len(ENVIRONMENTS), len(ACTORS), len(STATES))
 _FEWEST_EXITS = int(ENVIRONMENTS[0])
 
 
+class _Readings(Settings):
+    """Other ways to read section 4.2.3."""
+
+    shared_sighting: bool = False
+    random_if_illegal: bool = False
+    looks_only_at_choices: bool = False
+
+
+SHARED_SIGHTING, RANDOM_IF_ILLEGAL, LOOKS_ONLY_AT_CHOICES = range(0, 6, 2)  # in `view.data`
+
+
 @compiled
 def rule_table(view: View) -> int:
     pacman = view.pacman
-    if pacman.visible:
-        view.memory[LAST_SEEN], view.memory[SEEN_IN_LEVEL] = pacman.node, view.level
+    if pacman.visible and (view.needs_move or not view.data[LOOKS_ONLY_AT_CHOICES]):
+        sighting = _keeper_of_sightings(view).memory
+        sighting[LAST_SEEN], sighting[SEEN_IN_LEVEL] = pacman.node, view.level
     if not view.needs_move:  # in a corridor any request comes to following it
         return NEUTRAL
     actor, state = actor_in_sight(view), state_of(view.edible_time)
     if actor == UNKNOWN:
-        if state == HUNTER and view.memory[SEEN_IN_LEVEL] == view.level:
+        sighting = _keeper_of_sightings(view).memory
+        if state == HUNTER and sighting[SEEN_IN_LEVEL] == view.level:
             view.explain(FOLLOWS)
-            return view.towards(view.memory[LAST_SEEN])
+            return view.towards(sighting[LAST_SEEN])
         view.explain(WANDERS)
         return view.random_onward()
     environment = environment_of(view)
     rule = ((view.last_move * _SHAPE[0] + environment) * _SHAPE[1] + actor) * _SHAPE[2] + state
     view.explain(rule)
-    return int(view.genes[rule])
+    move = int(view.genes[rule])
+    if view.data[RANDOM_IF_ILLEGAL] and not contains(view.legal_set, move):
+        return view.random_onward()
+    return move
+
+
+@compiled
+def _keeper_of_sightings(view: View) -> Agent:
+    """A team that shares it uses Blinky's memory, which the competition's rules would forbid."""
+    return view._match.agents[BLINKY if view.data[SHARED_SIGHTING] else view.me]
 
 
 @compiled
@@ -93,26 +115,43 @@ def is_rule_file(path: Path) -> bool:
 
 
 class RuleTable(Genetic):
-    """A ghost team whose four members all retrieve their moves from the same 225 rules."""
+    """A ghost team whose four members all retrieve their moves from the same 225 rules.
+
+    The options are other readings of the thesis, and are all off by default.
+    shared_sighting: the team has one "last seen" position, and so breaks partial sight.
+    random_if_illegal: a rule's illegal move becomes a random one, not straight on.
+    looks_only_at_choices: a ghost does not notice Pac-Man from a corridor.
+    """
 
     BEHAVIOUR = Behaviour("ghosts", rule_table, every_tick=True, waits_for_news=True)
+    OPTIONS = _Readings
     # The moves that the thesis's mutation may give each rule: any but turning back.
     ALLOWED_MOVES = np.array([[move != opposite(Move[case[0]]) for move in Move] for case in CASES])
 
-    def __init__(self, moves: ArrayLike, name: str = "rule_table") -> None:
+    def __init__(self, moves: ArrayLike, name: str = "rule_table", **options: bool) -> None:
         """`moves` holds one `Move` for each row of `to_frame()`."""
         genes = np.asarray(moves)
         if genes.shape != (len(CASES),) or not np.isin(genes, range(MOVES)).all():
             raise InputError(f"moves should be {len(CASES)} whole numbers from 0 to {MOVES - 1}")
-        super().__init__(genes, name)
+        super().__init__(genes, name, **options)
+
+    @property
+    def shares_sight(self) -> bool:
+        return self.options.shared_sighting
+
+    @property
+    def is_only_rules(self) -> bool:
+        """Whether a file of rules can hold all of it."""
+        return self.options == _Readings()
 
     @property
     def space(self) -> Choices:
         return Choices(len(CASES), MOVES, self.ALLOWED_MOVES)
 
     @classmethod
-    def random(cls, seed: int) -> "RuleTable":
-        return cls(np.random.default_rng(seed).integers(MOVES, size=len(CASES)), "random_table")
+    def random(cls, seed: int, **options: bool) -> "RuleTable":
+        moves = np.random.default_rng(seed).integers(MOVES, size=len(CASES))
+        return cls(moves, "random_table", **options)
 
     @classmethod
     def load(cls, path: str | PathLike[str], name: str | None = None) -> Self:
@@ -127,8 +166,10 @@ class RuleTable(Genetic):
         """Write a file of rules, unless its name ends in .json."""
         if Path(path).suffix == ".json":
             super().save(path)
-        else:
+        elif self.is_only_rules:
             Path(path).write_text(format_rules(self.genes), "utf-8", newline="\n")
+        else:
+            raise InputError(f"{path}: a file of rules would lose the table's options; use .json")
 
     def to_frame(self, replays: Iterable["Replay"] | None = None) -> pd.DataFrame:
         """A row a rule. Given replays of this table, `fired` counts each rule's uses in them."""
@@ -140,6 +181,8 @@ class RuleTable(Genetic):
         return frame
 
     def explain(self, reason: int) -> str:
+        if reason == FOLLOWS and self.shares_sight:
+            return "no actor: heads for where any ghost last saw her"
         if reason >= len(CASES):
             return SPECIAL_CASES[reason - len(CASES)]
         return format_rule(CASES[reason], Move(int(self.genes[reason])).name)

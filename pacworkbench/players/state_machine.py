@@ -178,5 +178,6 @@ class StateMachine(Controller):
         return pd.DataFrame({"state": STATES, "ticks": ticks, "time_percent": share, **to})
 
 
-# The champion of notebooks/fsm_factorial.ipynb. Rounding thresholds up changes no move.
+# The champion of notebooks/fsm_factorial.ipynb, run with this class's default options.
+# Rounding thresholds up changes no move.
 REGISTRY["pacman"]["evolved_machine"] = StateMachine(79, 5, 9, 70, name="evolved_machine")

@@ -141,3 +141,43 @@ def test_the_shipped_table_is_level_with_the_scripted_team():
     games = pw.play("po_pacman", "evolved_table", 4000, seed=2027)
     assert games.score.mean() <= 3150
     assert set(games.ending) == {"caught"}
+
+
+@pytest.mark.parametrize(
+    ("options", "watcher", "follows"),
+    [
+        ({}, PINKY, True),
+        ({}, INKY, False),
+        ({"shared_sighting": True}, INKY, True),
+        ({"looks_only_at_choices": True}, PINKY, False),
+    ],
+)
+def test_who_learns_of_a_sighting_from_a_corridor(options, watcher, follows):
+    table, scene = TABLE.with_options(**options), Scene()
+    scene.put(watcher, 12, 116, RIGHT)
+    scene.put(PACMAN, 16, 116)
+    scene.move_of("ghosts", table, watcher)
+    scene.put(INKY, 12, 116)
+    scene.put(PINKY, 24, 16, UP)
+    scene.keep_pills((4, 116))
+    scene.move_of("ghosts", table, PINKY)
+    assert ("heads for" in table.explain(scene.match["agents"]["reason"][PINKY])) == follows
+
+
+def test_an_illegal_move_can_become_a_random_one():
+    scene = Scene()
+    scene.put(PINKY, 24, 16, UP)
+    scene.put(PACMAN, 24, 16)
+    backwards = pw.RuleTable([DOWN] * 225)
+    assert scene.move_of("ghosts", backwards, PINKY) == DOWN
+    lenient = backwards.with_options(random_if_illegal=True)
+    moves = {scene.move_of("ghosts", lenient, PINKY) for _ in range(40)}
+    assert len(moves) > 1 and DOWN not in moves
+
+
+def test_options_are_saved_or_the_file_is_refused(tmp_path):
+    table = TABLE.with_options(random_if_illegal=True)
+    table.save(tmp_path / "table.json")
+    assert pw.load_controller(tmp_path / "table.json").options == table.options
+    with pytest.raises(pw.InputError, match="would lose the table's options"):
+        table.save(tmp_path / "table.rules")

@@ -13,6 +13,7 @@ from pacworkbench.players import REGISTRY
 from pacworkbench.players.controller import Behaviour, Controller
 
 CONTROLLERS = [*REGISTRY["pacman"].values(), *REGISTRY["ghosts"].values(), pw.RuleTable.random(1)]
+CONTROLLERS.append(pw.RuleTable.random(2, random_if_illegal=True, looks_only_at_choices=True))
 CONTROLLERS.append(pw.MessageRules(pw.MessageRules().space.sample(np.random.default_rng(1), 1)[0]))
 SIGHTS = [("line", 100), ("line", 12), ("forward", 100), ("radius", 30), ("full", 100)]
 
@@ -143,3 +144,11 @@ def peeks_at_the_dice(view):
 )
 def test_the_contract_catches_a_cheat(side, cheat):
     assert leaks(Controller("cheat", Behaviour(side, cheat)), "line", 100) > 0
+
+
+def test_a_shared_sighting_fails_the_contract_and_says_so_under_any_name():
+    table = pw.RuleTable.random(1, shared_sighting=True)
+    assert leaks(table, "line", 100) > 0 and table.shares_sight
+    assert not any(controller.shares_sight for controller in CONTROLLERS)
+    assert table.named("honest").with_genome(table.genome).name == "honest (shared sighting)"
+    assert table.with_options(shared_sighting=False).name == "random_table"
