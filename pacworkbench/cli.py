@@ -1,7 +1,6 @@
 """The `pacworkbench` command."""
 
 import signal
-import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
@@ -101,42 +100,48 @@ def reproduce(
         jobs = plan(notebooks or [], parameters or [], values, output, each)
         from .runs.report import write_report  # slow to import, and a refusal needs none of it
 
-        for job in jobs:
-            typer.echo(f"{job.folder.name}: running")
-            started = time.monotonic()
-            try:
-                _execute(job)
-            except typer.Exit as stop:
-                if stop.exit_code == 1 and job is not jobs[0]:
-                    write_report(job.folder.parent)
-                raise
-            typer.echo(
-                f"{job.folder.name}: wrote {job.folder} in {time.monotonic() - started:.0f} s"
-            )
+        finished = 0
+        try:
+            for _ in _executed(jobs):
+                finished += 1
+        except typer.Exit as stop:
+            if stop.exit_code == 1 and finished:
+                write_report(jobs[0].folder.parent)
+            raise
         typer.echo(f"report: {write_report(jobs[0].folder.parent)}")
 
 
-def _execute(job: "Job") -> None:
-    """On another thread, where papermill leaves Ctrl-C and SIGTERM to us."""
-    from .runs.execution import NotebookError, execute, kill_kernels
+def _executed(jobs: list["Job"]) -> Iterator["Job"]:
+    """Each job as it ends. They run on other threads, where papermill leaves Ctrl-C to us."""
+    from .runs.execution import Execution, NotebookError, at_once
 
     heard: list[int] = []
     stops = (signal.SIGINT, signal.SIGTERM)
     handlers = [signal.signal(stop, lambda number, _: heard.append(number)) for stop in stops]
+    pool = ThreadPoolExecutor(at_once(jobs))
+    running = {pool.submit(execution.run): execution for execution in map(Execution, jobs)}
     try:
-        with ThreadPoolExecutor(1) as pool:
-            running = pool.submit(execute, job)
-            while not wait([running], 0.1).done:
-                if heard:
-                    kill_kernels()
-        if heard:
-            raise _fail(
-                f"{job.folder.name}: stopped; the same command continues it", 128 + heard[0]
-            )
-        running.result()
+        for future, execution in running.items():
+            folder = execution.job.folder
+            typer.echo(f"{folder.name}: running")
+            execution.show()
+            while not heard and not wait([future], 0.1).done:
+                pass
+            if heard:
+                raise _fail(
+                    f"{folder.name}: stopped; the same command continues it", 128 + heard[0]
+                )
+            future.result()
+            typer.echo(f"{folder.name}: wrote {folder} in {execution.seconds:.0f} s")
+            yield execution.job
     except NotebookError as error:
         raise _fail(error, 1) from None
     finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+        while unfinished := [future for future in running if not future.done()]:
+            for future in unfinished:
+                running[future].kill()
+            wait(unfinished, 0.1)
         for stop, handler in zip(stops, handlers, strict=True):
             signal.signal(stop, handler)
 
