@@ -9,6 +9,10 @@ import numpy as np
 import pandas as pd
 from scipy import special  # its `stats` takes half a second to import
 
+# Ranges that a value can have.
+ANY, AMOUNT, PERCENTAGE = (-np.inf, np.inf), (0, np.inf), (0, 100)
+HOLDS, CONTRADICTED, UNDECIDED = "holds", "contradicted", "undecided"
+FEWEST_REPEATS = 5  # that a verdict needs
 _LARGE_SAMPLE = 30  # repeats
 _PERMUTATIONS = 19_999
 
@@ -23,14 +27,23 @@ def margin(error: Any, count: Any, confidence: float = 0.95) -> Any:
     return error * special.stdtrit(count - 1, (1 + confidence) / 2)
 
 
-def mean_intervals(frame: pd.DataFrame, by: Sequence[str], values: Sequence[str]) -> pd.DataFrame:
-    """A row a group, with the mean of each value and Student's interval; none for one row."""
+def mean_intervals(
+    frame: pd.DataFrame,
+    by: Sequence[str],
+    values: Sequence[str],
+    within: tuple[float, float] = ANY,
+) -> pd.DataFrame:
+    """A row a group, with the mean of each value and Student's interval; none for one row.
+
+    The intervals are cut to `within`, the range that the values can have, such as `AMOUNT`.
+    """
     groups = frame.groupby(list(by), sort=False, dropna=False)
     columns: dict[str, pd.Series] = {}
     for name in values:
         mean = groups[name].mean()
         half = margin(groups[name].sem(), groups[name].count())
-        columns |= {name: mean, f"{name}_low": mean - half, f"{name}_high": mean + half}
+        low, high = (mean - half).clip(*within), (mean + half).clip(*within)
+        columns |= {name: mean, f"{name}_low": low, f"{name}_high": high}
     return pd.DataFrame(columns).reset_index()
 
 
@@ -42,16 +55,55 @@ def beside(ours: pd.DataFrame, theirs: pd.DataFrame) -> pd.DataFrame:
     return table[order + [name for name in papers if name not in order]]
 
 
-def verdicts(
-    table: pd.DataFrame, value: str, least: Any = -np.inf, most: Any = np.inf, words: str = "holds"
-) -> np.ndarray:
-    """For each row, whether a claim that `value` lies between `least` and `most` is borne out.
+def judged(
+    values: Any, above: float = -np.inf, below: float = np.inf, within: tuple[float, float] = ANY
+) -> dict[str, Any]:
+    """Our estimate of a mean, and the verdict on a claim that it lies between two bounds.
 
-    It holds if the whole interval is inside, and is contradicted if the whole of it is outside.
+    `values` has one for each repeat. Booleans give a percentage, with an exact interval. The claim
+    holds if the whole interval is between the bounds, and is contradicted if all of it is outside.
+
+    A DataFrame makes the claim of every column, such as the lead over each rival. The intervals
+    are then widened to hold together, and the result is that of the column that fares worst.
     """
-    low, high = table[f"{value}_low"], table[f"{value}_high"]
-    cases = [(low >= least) & (high <= most), (high < least) | (low > most)]
-    return np.select(cases, [words, "contradicted"], "undecided")
+    frame = pd.DataFrame(values)
+    confidence = 1 - 0.05 / frame.shape[1]
+    results = []
+    for case, column in frame.items():
+        sample = column.dropna()
+        mean, low, high = _estimate(sample, confidence)
+        low, high = np.clip([low, high], *within).tolist()
+        verdict = UNDECIDED
+        if len(sample) >= FEWEST_REPEATS and above < low and high < below:
+            verdict = HOLDS
+        elif len(sample) >= FEWEST_REPEATS and (high < above or low > below):
+            verdict = CONTRADICTED
+        result = {"ours": mean, "ours_low": low, "ours_high": high, "verdict": verdict}
+        result |= {"case": str(case) if frame.shape[1] > 1 else "", "samples": len(sample)}
+        results.append(result | {"holds_if": _range_in_words(above, below)})
+
+    def fate(result: dict[str, Any]) -> tuple[int, float]:
+        room = min(result["ours"] - above, below - result["ours"])
+        return (CONTRADICTED, UNDECIDED, HOLDS).index(result["verdict"]), room
+
+    return min(results, key=fate)
+
+
+def _estimate(sample: pd.Series, confidence: float) -> tuple[float, float, float]:
+    """A mean and its interval: Student's, or Clopper and Pearson's for booleans."""
+    if sample.dtype != bool:
+        half = margin(sample.sem(), len(sample), confidence)
+        return float(sample.mean()), sample.mean() - half, sample.mean() + half
+    hits, misses, tail = sample.sum(), (~sample).sum(), (1 - confidence) / 2
+    low = special.betaincinv(hits, misses + 1, tail) if hits else 0
+    high = special.betaincinv(hits + 1, misses, 1 - tail) if misses else 1
+    return 100 * float(sample.mean()), 100 * low, 100 * high
+
+
+def _range_in_words(above: float, below: float) -> str:
+    if np.isfinite(above) and np.isfinite(below):
+        return f"from {above:,g} to {below:,g}"
+    return f"above {above:,g}" if np.isfinite(above) else f"below {below:,g}"
 
 
 def geometric_mean(values: Any) -> float:

@@ -5,6 +5,7 @@ rules: original  # the original maze, with fruit and full sight
 demonstrations: 33
 replay_files: []  # to learn from instead of the teacher, such as the Java framework's
 
+ties: time  # which of equally similar cases wins
 k: 5
 population: 30  # of the GA that evolves the weights
 generations: 20

@@ -12,8 +12,8 @@ offspring: 2  # the paper leaves the settings in this block open
 crossover_rate: 0.9
 mutation_rate: 0.1
 tournament_size: 3
-pill_radius: 40  # steps; without one, she counts the whole maze
-use_edible_time: true
+pill_radius: 60  # steps; without one, she counts the whole level
+use_edible_time: false
 ghosts: starter
 rules: classic
 

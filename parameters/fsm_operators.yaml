@@ -12,10 +12,14 @@ offspring: 2  # the paper leaves the settings in this block open
 crossover_rate: 0.9
 mutation_rate: 0.1
 tournament_size: 3
-pill_radius: 40  # steps; without one, she counts the whole maze
-use_edible_time: true
+pill_radius: 60  # steps; without one, she counts the whole level
+use_edible_time: false
 ghosts: starter
 rules: classic
+readings:  # the others, each with its changes to the block above
+  edible time used: {use_edible_time: true}
+  pills of the whole level: {pill_radius: null}
+stage_readings: []  # those of them that also repeat the four stages, at 11 times the cost
 
 paper_chromosome: [120, 14, 324, 75]
 repeats: 10

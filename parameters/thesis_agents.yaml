@@ -1,13 +1,12 @@
 # Parameters of notebooks/thesis_agents.ipynb; docs/experiments.md explains each.
-agents: [
-    NearestPill,
-    NearestPillVS,
-    RandomPacMan,
-    RandomNonRev,
-    StarterPacMan,
-    StarterPacManOneJunction,
-    POPacMan,
-  ]
+agents:
+  - NearestPill
+  - NearestPillVS
+  - RandomPacMan
+  - RandomNonRev
+  - StarterPacMan
+  - StarterPacManOneJunction
+  - POPacMan
 stuck_ticks: 100  # she is stuck if, for this many ticks,
 stuck_steps: 4  # her x and y ranges add up to no more than this
 generations: 10
@@ -25,6 +24,11 @@ selection: inverse_proportional
 crossover: two_point
 mutation: one_gene
 elites: 0
+
+shared_sighting: false  # this block holds our reading of section 4.2.3
+random_if_illegal: false
+looks_only_at_choices: false
+readings: {}  # others to judge the claims under, each with its changes
 
 workers: null  # all cores
 device: cpu

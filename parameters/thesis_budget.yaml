@@ -29,5 +29,9 @@ crossover: two_point
 mutation: one_gene
 elites: 0
 
+shared_sighting: false  # this block holds our reading of section 4.2.3
+random_if_illegal: false
+looks_only_at_choices: false
+
 workers: null  # all cores
 device: cpu

@@ -16,5 +16,10 @@ crossover: two_point
 mutation: one_gene
 elites: 0
 
+shared_sighting: false  # this block holds our reading of section 4.2.3
+random_if_illegal: false
+looks_only_at_choices: false
+pooled_runs: 1  # that a row of the thesis's tables summarises
+
 workers: null  # all cores
 device: cpu

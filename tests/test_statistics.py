@@ -4,12 +4,13 @@ import pytest
 from scipy import stats
 
 from pacworkbench.statistics import (
+    AMOUNT,
     beside,
     factorial_anova,
     friedman_p,
+    judged,
     mean_intervals,
     paired_p,
-    verdicts,
 )
 
 
@@ -53,10 +54,50 @@ def test_anova_of_two_levels_is_the_paired_t_test():
     assert table.p.tolist() == pytest.approx([stats.ttest_rel(*pair).pvalue for pair in contrasts])
 
 
-def test_a_verdict_needs_the_whole_interval():
-    table = pd.DataFrame({"x_low": [52, 45, 71, 10, np.nan], "x_high": [69, 60, 90, 49, np.nan]})
-    found = verdicts(table, "x", 50, 70).tolist()
-    assert found == ["holds", "undecided", "contradicted", "contradicted", "undecided"]
+def test_an_interval_stays_within_what_is_possible():
+    frame = pd.DataFrame({"group": "a", "cases": [100, 4_000]})
+    assert mean_intervals(frame, ["group"], ["cases"]).cases_low[0] < 0
+    assert mean_intervals(frame, ["group"], ["cases"], AMOUNT).cases_low[0] == 0
+
+
+NOISE = np.array([-1, 1, -1, 1, 0])  # an interval of ±1.24
+
+
+@pytest.mark.parametrize(
+    ("mean", "verdict"),
+    [
+        (60, "holds"),
+        (51, "undecided"),
+        (49, "undecided"),
+        (48, "contradicted"),
+        (72, "contradicted"),
+    ],
+)
+def test_a_verdict_needs_the_whole_interval(mean, verdict):
+    found = judged(mean + NOISE, 50, 70)
+    assert (found["verdict"], found["ours"], found["holds_if"]) == (verdict, mean, "from 50 to 70")
+
+
+def test_a_few_repeats_or_no_difference_decide_nothing():
+    assert judged([-100, -100.1, -100, -100.1], above=0)["verdict"] == "undecided"
+    assert judged([-100, -100.1, -100, -100.1, np.nan], above=0)["verdict"] == "undecided"
+    assert judged(np.zeros(10), above=0)["verdict"] == "undecided"
+
+
+@pytest.mark.parametrize(
+    ("lead", "verdict"),
+    [(5, "holds"), (1.3, "undecided"), (-1.3, "undecided"), (-5, "contradicted")],
+)
+def test_a_claim_on_several_rivals_goes_by_the_strongest_and_allows_for_their_number(lead, verdict):
+    found = judged(pd.DataFrame({"a": 9 + NOISE, "b": lead + NOISE}), above=0)
+    assert (found["verdict"], found["case"]) == (verdict, "b")
+
+
+@pytest.mark.parametrize("hits", [0, 3, 10])
+def test_a_share_gets_an_exact_interval(hits):
+    found = judged(np.arange(10) < hits, above=10)
+    expected = 100 * np.array(stats.binomtest(hits, 10).proportion_ci())
+    assert [found["ours_low"], found["ours_high"]] == pytest.approx(expected)
 
 
 def test_a_papers_figures_go_before_ours_where_the_settings_match():

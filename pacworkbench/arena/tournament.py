@@ -13,7 +13,7 @@ from ..errors import InputError, each, unknown
 from ..players import OTHER_SIDE, Controller, ControllerLike, Side, by_name, side_of
 from ..progress import stop_if_checking, track
 from ..seeds import draw_seeds
-from ..statistics import margin, mean_intervals, paired_p
+from ..statistics import AMOUNT, margin, mean_intervals, paired_p
 from ..storage.store import StoreLike, store_of
 from .games import MAX_GAMES, Request, games_table
 from .pairing import Pairing
@@ -67,7 +67,7 @@ class Tournament:
     @property
     def pairings(self) -> pd.DataFrame:
         """A row a pairing: its mean score with a 95% interval, and its games stopped by a clock."""
-        table = mean_intervals(self.games, ["pacman", "ghosts"], ["score"])
+        table = mean_intervals(self.games, ["pacman", "ghosts"], ["score"], AMOUNT)
         uncaught = self.games["ending"] != ENDINGS[CAUGHT]
         counts = uncaught.groupby([self.games["pacman"], self.games["ghosts"]], sort=False).sum()
         return table.assign(ran_out_the_clock=counts.to_numpy())
@@ -84,7 +84,7 @@ class Tournament:
         return self.games.groupby([side, "seed"], sort=False)["score"].mean().reset_index()
 
     def _ranking(self, side: Side) -> pd.DataFrame:
-        table = mean_intervals(self._by_seed(side), [side], ["score"])
+        table = mean_intervals(self._by_seed(side), [side], ["score"], AMOUNT)
         table = table.sort_values("score", ascending=side == "ghosts", kind="stable")
         table.insert(0, "rank", table["score"].rank(method="min", ascending=side == "ghosts"))
         return table.astype({"rank": int}).reset_index(drop=True)

@@ -12,7 +12,7 @@ from ..arena.replay import Replay
 from ..errors import InputError
 from ..players import Controller, ControllerLike, find
 from ..seeds import Purpose
-from ..statistics import mean_intervals
+from ..statistics import AMOUNT, mean_intervals
 from .contest import fitness_of, labelled_games, trial
 from .driver import Driver, Plan, Run
 
@@ -94,7 +94,7 @@ class Evolved:
         """Mean fresh scores against each opponent, and the games that were stopped by a clock."""
         by = [*self._labels, "opponent", "controller"]
         stopped = self.games.groupby(by, sort=False, dropna=False)["ran_out_the_clock"].sum()
-        return mean_intervals(self.games, by, ["score"]).assign(
+        return mean_intervals(self.games, by, ["score"], AMOUNT).assign(
             ran_out_the_clock=stopped.to_numpy()
         )
 
@@ -139,7 +139,7 @@ class Evolved:
         games = trial(players, contest.opponents, seeds, workers=self._workers)
         by = ["controller", "opponent"] if len(contest.opponents) > 1 else ["controller"]
         heading = "player" if contest.controller.side == "pacman" else "team"
-        return mean_intervals(games, by, ["score"]).rename(columns={"controller": heading})
+        return mean_intervals(games, by, ["score"], AMOUNT).rename(columns={"controller": heading})
 
     def replays(self, generation: int = -1, run: int | None = None) -> list[Replay]:
         """The first generation's best beside this one's, on a seed that this one was scored on."""

@@ -1,10 +1,8 @@
-"""The figures published in Garduño Hernández (2017), chapters 5 and 6.
-
-Daniel Garduño Hernández, Study of Artificial Intelligence Algorithms Applied to the Generation of
-Non-Playable Characters in Arcade Games (Universidad Autónoma de Madrid, 2017).
-"""
+"""The figures and claims of Garduño Hernández (2017), chapters 5 and 6."""
 
 import pandas as pd
+
+from .paper import Claim, Paper
 
 # What all its tables were run under, by the names of the notebooks' parameters.
 PROTOCOL = {
@@ -53,3 +51,150 @@ AGENTS = {
     "StarterPacManOneJunction": ("one_junction", "stuck (figure 5.1c)"),
     "POPacMan": ("po_pacman", "chosen"),
 }
+STUCK = ["NearestPill", "StarterPacMan", "StarterPacManOneJunction"]
+
+_CLAIMS = {
+    "agents_stick": Claim(
+        "5.1",
+        "NearestPill, StarterPacMan and OneJunction get stuck",
+        "",
+        "the share of games in which the agent is stuck (%)",
+        "thesis_agents",
+    ),
+    "hardest_agent": Claim(
+        "5.1",
+        "POPacMan's score is the hardest to hold down",
+        "",
+        "POPacMan's lead over each other agent",
+        "thesis_agents",
+    ),
+    "mean_level": Claim(
+        "5.2",
+        "the ghosts concede about 3,750 points on average",
+        "3,754",
+        "the mean score over all 13 settings",
+        "thesis_claims",
+    ),
+    "best_level": Claim(
+        "5.2",
+        "a setting's best table concedes about 1,130 in training",
+        "1,133",
+        "the lowest score, averaged over all 13 settings",
+        "thesis_claims",
+    ),
+    "generations_alike": Claim(
+        "5.2.1",
+        "10, 20 and 30 generations give much the same results",
+        "-0.6 to 1.0",
+        "the change in an average from 10 generations to more (%)",
+        "thesis_claims",
+    ),
+    "ten_better_on_average": Claim(
+        "5.2.1",
+        "10 generations give a better mean score than 30",
+        "38",
+        "the lead of 10 generations in the mean score",
+        "thesis_claims",
+    ),
+    "ten_find_as_good": Claim(
+        "5.2.1",
+        "10 generations find as good a best table as 30",
+        "0",
+        "the change in the lowest score from 10 generations to 30 (%)",
+        "thesis_claims",
+    ),
+    "thirty_find_best": Claim(
+        "5.2.2",
+        "30 individuals find the lowest score",
+        "70",
+        "the lead of 30 individuals in the lowest score",
+        "thesis_claims",
+    ),
+    "eight_best_generation": Claim(
+        "5.2.2",
+        "8 individuals give the generation with the lowest mean",
+        "217",
+        "the lead of 8 individuals in the lowest mean",
+        "thesis_claims",
+    ),
+    "eight_better_on_average": Claim(
+        "5.2.2",
+        "8 individuals give a better mean score than 15 or 30",
+        "4",
+        "the lead of 8 individuals in the mean score",
+        "thesis_claims",
+    ),
+    "mutation_finds_best": Claim(
+        "5.2.3",
+        "mutation 0.05 finds the lowest score",
+        "237",
+        "the lead of mutation 0.05 in the lowest score",
+        "thesis_claims",
+    ),
+    "mutation_best_generation": Claim(
+        "5.2.3",
+        "mutation 0.05 gives the generation with the lowest mean",
+        "161",
+        "the lead of mutation 0.05 in the lowest mean",
+        "thesis_claims",
+    ),
+    "mutation_best_on_average": Claim(
+        "5.2.3",
+        "mutation 0.01 gives the best mean score",
+        "91",
+        "the lead of mutation 0.01 in the mean score",
+        "thesis_claims",
+    ),
+    "chosen_rates": Claim(
+        "6.1",
+        "crossover 0.9 with mutation 0.05 is the best pair of rates",
+        "90",
+        "that pair's lead in the lowest score",
+        "thesis_claims",
+    ),
+    "middle_crossover_worst": Claim(
+        "6.1",
+        "crossover 0.75 finds the worst best tables",
+        "383",
+        "each other crossover rate's lead over it in the lowest score",
+        "thesis_claims",
+    ),
+    "good_solution": Claim(
+        "6.1",
+        "the best table's low fitness makes it a good solution",
+        "",
+        "its fresh score as a multiple of its fitness",
+        "thesis_claims",
+        headline=True,
+    ),
+    "random_creation": Claim(
+        "6.1",
+        "performance depends mainly on the random creation of the rules",
+        "",
+        "the share of the variance in fitness that is due to the rules (%)",
+        "thesis_claims",
+    ),
+    "valid_algorithm": Claim(
+        "6.1",
+        "the genetic algorithm designs better ghosts",
+        "",
+        "how much less the best table concedes than the first generation, on fresh seeds (%)",
+        "thesis_claims",
+        headline=True,
+    ),
+}
+PAPER = Paper(
+    name="Garduño Hernández (2017)",
+    citation="Daniel Garduño Hernández, Study of Artificial Intelligence Algorithms Applied to the "
+    "Generation of Non-Playable Characters in Arcade Games (Universidad Autónoma de Madrid, 2017).",
+    subject="It evolves the ghosts' table of rules, so lower scores are better.",
+    protocol=PROTOCOL,
+    readings=[
+        "shared_sighting",
+        "random_if_illegal",
+        "looks_only_at_choices",
+        "pooled_runs",
+        "rules",
+    ],
+    claims=_CLAIMS,
+)

@@ -13,7 +13,9 @@ from ..arena.replay import Replay
 from ..errors import InputError
 from ..players import load_controller
 from ..players.user import UserController
+from ..published import Paper
 from . import table_files
+from .claims import Test
 from .folders import FORMAT, RECORD, STARTED, UNFINISHED, is_running, project_root, read_record
 
 
@@ -21,6 +23,7 @@ class Item(pydantic.BaseModel):
     kind: Literal["table", "figure", "replays"]
     name: str
     caption: str
+    conditions: str = ""  # under which a table was made
     columns: list[Any] = []  # of a table
     columns_name: str | None = None  # what its headings are, if they are data
     data: list[list[Any]] = []
@@ -41,6 +44,10 @@ class Record(pydantic.BaseModel, extra="allow"):
     title: str
     parameters: dict[str, Any]
     items: list[Item]
+    finished: str = ""
+    conditions: str = ""
+    paper: Paper | None = None
+    tests: list[Test] = []  # of the paper's claims
 
 
 class Run:

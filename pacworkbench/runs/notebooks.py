@@ -10,6 +10,7 @@ NOTEBOOKS = [
     "thesis_generations",
     "thesis_population",
     "thesis_rates",
+    "thesis_claims",
     "thesis_budget",
     "fsm_operators",
     "fsm_factorial",

@@ -21,17 +21,19 @@ from ..arena.replay import Replay
 from ..display import figures
 from ..display.player import Player
 from ..display.tables import Table, flat
-from ..engine.rules import RULES_VERSION
-from ..errors import InputError, Settings
+from ..engine.rules import PRESETS, RULES_VERSION, Rules
+from ..errors import InputError, Settings, unknown
 from ..players import Controller, RuleTable
 from ..progress import scope
+from ..published import Paper
 from ..seeds import Purpose
 from ..storage.files import DRAFTS
 from ..storage.keys import digest
 from ..storage.store import Store
-from . import table_files
+from . import claims, table_files
 from .draft import Draft
 from .folders import FORMAT, NOTEBOOK_CODE, RECORD, WORK, project_root, read_record
+from .parameters import Parameters
 from .study import Study
 
 
@@ -46,6 +48,27 @@ def _plain(value: Any) -> Any:
     if isinstance(value, np.ndarray | np.generic | range):
         return np.asarray(value).tolist()
     return str(getattr(value, "name", None) or getattr(value, "__name__", None) or repr(value))
+
+
+def _in_words(value: Any) -> str:
+    """A parameter's value, for a caption."""
+    if isinstance(value, Rules):
+        presets = (name for name, rules in PRESETS.items() if rules == value)
+        return next(presets, f"({value.describe()})")
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return "none" if value is None else json.dumps(value, default=_plain).replace('"', "")
+
+
+def _checked_changes(changes: Any, own: dict[str, Any]) -> dict[str, Any]:
+    """A reading's values, checked as the parameters that they replace were."""
+    if not isinstance(changes, Mapping):
+        raise InputError(f"should map parameters to values, not {changes!r}")
+    for name in changes:
+        if name not in own:
+            raise unknown("parameter of a reading", name, own)
+    checked = Parameters.of(dict(changes), own).parameters
+    return {name: checked[name] for name in changes}
 
 
 def _header(title: str, parameters: dict[str, Any]) -> dict[str, Any]:
@@ -72,10 +95,19 @@ class Output:
 
     The results stay in the subfolder `unfinished` until `finish`, so an earlier run stays whole.
     `settings` are recorded in place of the study's parameters, for results that carry their own.
+    `paper` is the one that the notebook reproduces.
     """
 
-    def __init__(self, study: Study, title: str, settings: Mapping[str, Any] | None = None) -> None:
-        self.study, self.title = study, title
+    def __init__(
+        self,
+        study: Study,
+        title: str,
+        settings: Mapping[str, Any] | None = None,
+        *,
+        paper: Paper | None = None,
+    ) -> None:
+        self.study, self.title, self.paper = study, title, paper
+        self._tests: list[claims.Test] = []
         self.parameters = study.parameters if settings is None else dict(settings)
         self.root = project_root()  # what relative paths among the parameters start from
         self._home = (self.root / study.output_dir).resolve()
@@ -101,13 +133,54 @@ class Output:
         """Keywords that tell a verb where to play and to keep its work. They decide no result."""
         return {"workers": placed(self.study.workers, self.study.device), "checkpoints": self.work}
 
+    def readings(self) -> dict[str, dict[str, Any]]:
+        """By name, the values that each reading gives to the parameters that the paper leaves open.
+
+        The first is the notebook's own. The others change it as the parameter `readings` says.
+        """
+        own = self._own_reading()
+        others = self.parameters.get("readings") or {}
+        if not isinstance(others, Mapping) or claims.DEFAULT in others:
+            raise InputError(f"readings: should map names other than {claims.DEFAULT!r} to changes")
+        readings = {claims.DEFAULT: own}
+        for name, changes in others.items():
+            try:
+                readings[str(name)] = own | _checked_changes(changes, own)
+            except InputError as error:
+                raise InputError(f"readings: {name}: {error}") from None
+        return readings
+
+    def _own_reading(self) -> dict[str, Any]:
+        names = self.paper.readings if self.paper else ["rules"]
+        return {name: self.parameters[name] for name in names if name in self.parameters}
+
+    def _conditions(self, sample: str | None = None, intervals: bool = True) -> str:
+        """What a reader must know before quoting a result."""
+        reading = self._own_reading()
+        if sample is None and (repeats := self.parameters.get("repeats")):
+            sample = f"{repeats} repeat{'s' * (repeats != 1)}"
+        facts = [sample, "95% intervals" if intervals else ""]
+        facts += [f"rules {_in_words(reading.pop('rules'))}"] if "rules" in reading else []
+        choices = ", ".join(
+            f"{name.replace('_', ' ')} {_in_words(v)}" for name, v in reading.items()
+        )
+        facts += [f"default reading: {choices}"] if choices else []
+        text = "; ".join(filter(None, facts))
+        return text and f"{text[0].upper()}{text[1:]}."
+
     def data(self, name: str, frame: pd.DataFrame) -> None:
         with self._saving(name) as folder:
             table_files.save(flat(frame), folder, name)
         self._files["data"][name] = f"{name}.csv"
 
-    def table(self, name: str, frame: pd.DataFrame, caption: str) -> Table:
-        """Outside the CSV, empty columns go, and constant settings move to the caption."""
+    def table(
+        self, name: str, frame: pd.DataFrame, caption: str, *, sample: str | None = None
+    ) -> Table:
+        """Outside the CSV, empty columns go, and constant settings move to the caption.
+
+        The caption also gives the conditions. `sample` says what the figures are means over, such
+        as "500 games", where that is not the parameter `repeats`.
+        """
         frame = flat(frame)
         self.data(name, frame)
         settings = [column for column in frame.columns if column in self.parameters]
@@ -116,13 +189,34 @@ class Output:
             values = ", ".join(f"{column} {frame[column].iloc[0]}" for column in fixed)
             caption += f" ({values.replace('_', ' ')})"
         shown = frame.drop(columns=fixed).dropna(axis=1, how="all")
-        table = Table(shown, caption)
+        conditions = self._conditions(sample, any(c.endswith("_low") for c in shown.columns))
+        table = Table(shown, caption, conditions)
         with self._saving(name) as folder:
             for suffix, text in (("md", table.to_markdown()), ("tex", table.to_latex())):
                 (folder / f"{name}.{suffix}").write_text(text, "utf-8", newline="\n")
         cells = json.loads(shown.to_json(orient="split", index=False, double_precision=15))
-        self._list("table", name, caption, **cells, columns_name=shown.columns.name)
+        details = {"conditions": conditions, "columns_name": shown.columns.name}
+        self._list("table", name, caption, **cells, **details)
         return table
+
+    def claims(self, results: Mapping[str, Mapping[str, Any]]) -> Table:
+        """Give each of the paper's claims its verdict. The report opens with these.
+
+        `results` has, for each reading, what `statistics.judged` gave for each claim's key.
+        """
+        if not self.paper:
+            raise InputError("claims: give Output the paper that makes them, as paper=...")
+        self._tests = claims.tests_of(self.paper, results, self.parameters)
+        self.data("claim_tests", pd.DataFrame(map(dict, self._tests)))
+        verdicts = claims.verdicts(self.paper, self._tests).reset_index(drop=True)
+        return self.table("claims", verdicts, f"Claims of {self.paper.name}")
+
+    def claims_by_reading(self) -> Table:
+        """The verdicts that `claims` was given, with a column for each reading."""
+        if not self.paper or not self._tests:
+            raise InputError("claims_by_reading: call output.claims first")
+        table = claims.against_readings(self.paper, self._tests)
+        return self.table("claims_by_reading", table, "Each claim under each reading")
 
     def figure(self, name: str, ax: Axes, caption: str) -> None:
         with self._saving(name) as folder:
@@ -138,7 +232,8 @@ class Output:
         return Player(*replays)
 
     def controller(self, name: str, controller: Controller) -> None:
-        file = f"{name}.rules" if isinstance(controller, RuleTable) else f"{name}.json"
+        as_rules = isinstance(controller, RuleTable) and controller.is_only_rules
+        file = f"{name}.rules" if as_rules else f"{name}.json"
         with self._saving(name) as folder:
             controller.save(folder / file)
         self._files["champions"][name] = file
@@ -154,7 +249,11 @@ class Output:
             "seconds_before": {name: round(took, 2) for name, took in self._timings.items()},
             "units": {"computed": self.work.computed, "reused": self.work.reused},
         }
-        items = {"items": list(self._items.values())}
+        items: dict[str, Any] = {"items": list(self._items.values())}
+        if self.paper:
+            items["paper"] = self.paper.model_dump()
+            items["conditions"] = self._conditions()
+            items["tests"] = [test.model_dump() for test in self._tests]
         self._draft.finish(self._header | timings | self._files | items)
         self._draft = None
 

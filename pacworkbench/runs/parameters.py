@@ -28,7 +28,9 @@ _BY_NAME = {
     r"(.*_)?population": Population,
     r".*_rate": Probability,
     r".*_rules": RulesField,
-    r"(.*_)?(games(_.*)?|repeats|demonstrations)": Annotated[Count, Field(le=1_000_000)],
+    r"(.*_)?(games(_.*)?|repeats|pooled_runs|demonstrations)": Annotated[
+        Count, Field(le=1_000_000)
+    ],
     r"pacman|teacher|.*_pacmen": _player("pacman"),
     r"ghosts|.*_teams": _player("ghosts"),
 }

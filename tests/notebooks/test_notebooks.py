@@ -15,10 +15,9 @@ from typer.testing import CliRunner
 
 import pacworkbench as pw
 from pacworkbench.cli import app
-from pacworkbench.published import state_machines
+from pacworkbench.published import case_bases, state_machines, thesis
 from pacworkbench.runs.loading import list_runs
 from pacworkbench.runs.parameter_files import read_parameters
-from pacworkbench.statistics import margin
 from pacworkbench.studies import STUDIES
 
 TABLES = {
@@ -26,12 +25,13 @@ TABLES = {
     "thesis_generations": {"table_5_1": 3, "table_5_2": 3},
     "thesis_population": {"table_5_3": 3, "table_5_4": 3},
     "thesis_rates": {"table_5_5": 9, "table_5_6": 9, "table_6_1": 2},
+    "thesis_claims": {"tables_by_reading": 91, "luck": 7},
     "thesis_budget": {"fresh_seeds": 3, "ga_against_controls": 2, "large_runs": 4},
-    "fsm_operators": {"stages": 14, "stage_claims": 12, "gain_claims": 2, "machines": 5},
+    "fsm_operators": {"stages": 14, "stage_claims": 12, "gain_claims": 6, "machines": 4},
     "fsm_factorial": {"ranking": 96, "main_effects": 14, "answer": 3},
-    "cbr_acquisition": {"states": 4, "claims": 2},
-    "cbr_learning": {"improvements": 9, "gains": 2},
-    "ghosts_beyond": {"summary": 17, "answers": 7, "champion": 7},
+    "cbr_acquisition": {"states": 5, "controls": 5, "directions": 5},
+    "cbr_learning": {"improvements": 10, "gains": 2},
+    "ghosts_beyond": {"summary": 17, "answers": 8, "champion": 7},
     "pacman_beyond": {"scores": 4, "budgets": 2, "robustness": 3},
 }
 QUICK = ROOT / "parameters/quick"
@@ -90,6 +90,43 @@ def test_the_report_has_everything(outputs):
     assert report.count("<table>") == len(list(outputs.glob("*/*.tex"))) + len(STUDIES)
     assert report.count("<img ") == len(list(outputs.glob("*/*.png"))) + len(STUDIES)
     assert report.count("<div data-replay=") == len(STUDIES)
+
+
+def test_every_claim_is_tested_and_a_trial_decides_none(outputs):
+    claims = pd.read_csv(outputs / "claims.csv")
+    papers = [thesis.PAPER, state_machines.PAPER, case_bases.PAPER]
+    assert claims.key.tolist() == [key for paper in papers for key in paper.claims]
+    assert claims.run.tolist() == [c.notebook for paper in papers for c in paper.claims.values()]
+    assert set(claims.verdict) == {"undecided"}
+    report = (outputs / "index.html").read_text("utf-8")
+    opening = report[: report.index("<table")]
+    assert "quick trial" in opening and all(paper.citation in opening for paper in papers)
+    assert all(f'id="{anchor}"' in report for anchor in re.findall(r'href="#([^"]+)', report))
+
+
+def test_no_absolute_path_is_left(outputs):
+    for file in [outputs / "index.html", outputs / "claims.csv", *outputs.glob("*/*.ipynb")]:
+        text = file.read_text("utf-8")
+        assert str(outputs) not in text and str(ROOT) not in text, file
+
+
+def test_no_interval_of_an_amount_is_negative(outputs):
+    signed = "difference|effect|behind|lead|loss|gain|ours|training_percent|fresh_percent"
+    for file in outputs.glob("*/*.tex"):
+        lows = pd.read_csv(file.with_suffix(".csv")).filter(regex=f"^(?!{signed}).*_low$")
+        assert not (lows < 0).any().any(), file
+
+
+def test_a_reading_is_the_same_as_a_parameter_of_its_own(outputs, tmp_path):
+    changes = ["-p", "shared_sighting", "yes", "-p", "pooled_runs", 3]
+    result = reproduce("thesis_rates", "-f", QUICK, *changes, "--output", tmp_path)
+    assert result.exit_code == 0, result.output
+    run = pw.load_run(tmp_path / "thesis_rates")
+    assert run.champions["champion"].shares_sight
+    swept = read(outputs, "thesis_claims")["runs"]
+    swept = swept.query("reading == 'shared sighting' and generations == 10 and population == 8")
+    lowest = swept.groupby(["crossover_rate", "mutation_rate"]).lowest_score.min()
+    assert run.tables["table_5_6"].set_index(lowest.index.names).best.to_dict() == lowest.to_dict()
 
 
 def test_the_same_tables_again_on_one_worker(outputs, tmp_path):
@@ -220,6 +257,11 @@ def test_a_copied_notebook_is_checked_like_its_original(tmp_path):
         ("thesis_budget", "scripted_teams", "[legacy]", "needs full sight"),
         ("cbr_learning", "replay_files", "[nowhere.txt]", "nowhere.txt"),
         ("cbr_learning", "k", "33", "k: should be less than or equal to 32"),
+        ("cbr_acquisition", "readings", "{mine: {ties: last}}", "ties: should be 'time'"),
+        ("thesis_claims", "readings", "{mine: {shared: true}}", "readings: mine: unknown"),
+        ("thesis_claims", "readings", "{mine: {pooled_runs: 0}}", "mine: pooled_runs: should"),
+        ("thesis_claims", "readings", "[mine]", "readings: should map names"),
+        ("fsm_operators", "stage_readings", "[mine]", "'mine' is not among the readings"),
         ("cbr_acquisition", "demonstrations", "0", "demonstrations: "),
         ("ghosts_beyond", "methods", "[magic]", "unknown method 'magic'"),
         ("ghosts_beyond", "champion_hidden", "65", "hidden: "),
@@ -261,7 +303,12 @@ def test_the_papers_eleven_runs_and_their_champions_fresh_scores(outputs):
     run = runs.iloc[-1]
     assert run[state_machines.ROLES].to_dict() == state_machines.WINNERS
     seeds = pw.Seeds(1).games("fresh", 5, run["repeat"])
-    games = pw.play(pw.StateMachine(*run.iloc[-4:]), "starter", seeds=seeds, rules="classic")
+    games = pw.play(
+        pw.StateMachine(*run.iloc[-4:], pill_radius=60, use_edible_time=False),
+        "starter",
+        seeds=seeds,
+        rules="classic",
+    )
     assert games.score.mean() == run.fresh
     among_all = read(outputs, "fsm_factorial")["runs"]
     assert len(among_all.merge(runs)) == len(runs)
@@ -269,12 +316,13 @@ def test_the_papers_eleven_runs_and_their_champions_fresh_scores(outputs):
 
 def test_a_loss_is_against_the_reactive_cases_on_fresh_seeds(outputs):
     runs = read(outputs, "cbr_acquisition")["runs"].query("repeat == 0").set_index("merged_to")
-    assert runs.states.tolist()[1:] == [150, 99, 29]
+    assert runs.states.tolist()[1:] == [150, 99, 29, 1]
     seeds = pw.Seeds(1)
     episodes = pw.cbr.observe("teacher", "legacy", seeds.games("control", 4), rules="original")
     player = pw.cbr.CasePlayer(pw.cbr.Segmentation(episodes).cases(29))
     score = pw.play(player, "legacy", seeds=seeds.games("fresh", 10), rules="original").score.mean()
-    assert runs.loss_percent["29"] == pytest.approx(100 - 100 * score / runs.score["none"])
+    usual = read(outputs, "cbr_acquisition")["states"].score[0]
+    assert runs.loss_percent["29"] == pytest.approx(100 * (runs.score["none"] - score) / usual)
 
 
 def test_replay_files_can_teach(tmp_path):
@@ -315,18 +363,6 @@ def test_stuck_ticks(ticks, expected):
 
     stuck = function_of("thesis_agents", "stuck", ndimage=ndimage)
     assert np.flatnonzero(stuck(Path(), ticks, steps=1)).tolist() == list(expected)
-
-
-@pytest.mark.parametrize(
-    ("leads", "verdict"),
-    [((9, 5), "confirmed"), ((9, 0), "undecided"), ((9, -5), "contradicted")],
-)
-def test_stage_verdict(leads, verdict):
-    noise = np.array([-1, 1, -1, 1, 0])
-    found = function_of("fsm_operators", "judged", margin=margin)(
-        pd.DataFrame({"a": leads[0] + noise, "b": leads[1] + noise})
-    )
-    assert (found["verdict"], found["rival"], found["lead"]) == (verdict, "b", leads[1])
 
 
 def test_the_elimination_is_misled_by_a_planted_interaction():

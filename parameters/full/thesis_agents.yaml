@@ -1,0 +1,7 @@
+# Its claims under the readings of thesis_claims that change a game.
+readings:
+  shared sighting: {shared_sighting: true}
+  random move: {random_if_illegal: true}
+  shared sighting and random move: {shared_sighting: true, random_if_illegal: true}
+  random move under cig2018: {random_if_illegal: true, rules: cig2018}
+  looking only at choices: {looks_only_at_choices: true}
