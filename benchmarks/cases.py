@@ -29,7 +29,7 @@ def retrieve_all(data, measure, keys, queries, pad, rows):
     for number in range(len(keys)):
         for attribute in range(queries.shape[1]):
             pad[QUERY, attribute] = queries[number, attribute]
-        found = nearest(data, measure, keys[number, 0], keys[number, 1], pad)
+        found = nearest(data, measure, keys[number, 0], keys[number, 1], keys[number, 2], pad)
         rows[number] = row_of(data, pad[BEST_CASES, 0]) if found else -1
 
 
@@ -49,9 +49,9 @@ def time_acquisition(size: int) -> None:
 def time_retrieval() -> None:
     cases = cbr.acquire(demonstrations(30_000))[:30_000]
     queries = cbr.acquire(demonstrations(100_000, first_seed=10_000))
-    keys = queries[["maze", "cell"]].to_numpy(int)
+    keys = queries[["maze", "cell", "time"]].to_numpy(int)
     values, rows = np.ascontiguousarray(queries[cbr.ATTRIBUTES]), np.empty(len(queries), int)
-    pad = np.zeros((NOTEPAD_ROWS, NODES.length), "i4")
+    pad = np.zeros((NOTEPAD_ROWS, NODES.length), "i8")
     players = {
         "the paper's retrieval": cbr.CasePlayer(cases),
         "16 graded attributes, 5 nearest": cbr.CasePlayer(

@@ -23,6 +23,19 @@ def sees_pill(view: "View", pill: int) -> bool:
 
 
 @compiled
+def count_in_sight(view: "View", places: int) -> int:
+    """How many pills it sees in that many of the nearest places for one."""
+    maze, game, count = view.maze, view._game, 0
+    nearest = maze.pills_by_distance[view.node]
+    if view._sight == FULL and places == maze.pill_count + maze.power_pill_count:
+        return int(game.pills_left) + int(game.power_pills_left)
+    for rank in range(places):
+        pill = nearest[rank]
+        count += has_pill(game.pills, pill) if view._sight == FULL else sees_pill(view, pill)
+    return count
+
+
+@compiled
 def first_candidate(view: "View") -> int:
     """No pill with a lower number is in sight."""
     return view.maze.first_in_line[view.node] if _along_lines(view) else 0

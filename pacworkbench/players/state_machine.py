@@ -10,7 +10,7 @@ from pydantic import Field
 
 from ..compiler.jit import compiled
 from ..engine.moves import GHOSTS, PACMAN, UNKNOWN
-from ..engine.pill_search import is_nearing_pill
+from ..engine.pill_search import count_in_sight, is_nearing_pill
 from ..engine.view import View
 from ..errors import InputError, Integer, Number, Settings, each
 from ..ga.spaces import Reals
@@ -61,17 +61,28 @@ def _pill_distance(view: View, rank: int) -> int:
 def _few_pills_near(view: View) -> bool:
     """Whether the pills seen within the radius are fewer than the threshold."""
     limit, radius = view.genes[PILLS], view.genes[PILL_RADIUS]
-    places = view.maze.pill_count + view.maze.power_pill_count
+    if limit <= 0:
+        return False
     if limit > view.pills_left + view.power_pills_left:
         return True
     if limit >= 1 and _pill_distance(view, int(limit) - 1) > radius:
         return True  # there was never room for that many
-    near = 0
-    for rank in range(places):
-        if near >= limit or _pill_distance(view, rank) > radius:
-            break
-        near += view.sees_pill_number(view.maze.pills_by_distance[view.node, rank])
-    return near < limit
+    return count_in_sight(view, _places_within(view, radius)) < limit
+
+
+@compiled
+def _places_within(view: View, radius: float) -> int:
+    """How many pills' places are that near, by bisection."""
+    low, high = 0, view.maze.pill_count + view.maze.power_pill_count
+    if _pill_distance(view, high - 1) <= radius:
+        return high
+    while low < high:
+        middle = (low + high) // 2
+        if _pill_distance(view, middle) <= radius:
+            low = middle + 1
+        else:
+            high = middle
+    return low
 
 
 @compiled
