@@ -25,7 +25,7 @@ TABLES = {
     "thesis_generations": {"table_5_1": 3, "table_5_2": 3},
     "thesis_population": {"table_5_3": 3, "table_5_4": 3},
     "thesis_rates": {"table_5_5": 9, "table_5_6": 9, "table_6_1": 2},
-    "thesis_claims": {"tables_by_reading": 91, "luck": 7},
+    "thesis_claims": {"tables_by_reading": 65, "luck": 5},
     "thesis_budget": {"fresh_seeds": 3, "ga_against_controls": 2, "large_runs": 4},
     "fsm_operators": {"stages": 14, "stage_claims": 12, "gain_claims": 6, "machines": 4},
     "fsm_factorial": {"ranking": 96, "main_effects": 14, "answer": 3},
