@@ -12,6 +12,10 @@ import numba
 from numba import extending
 from numba.core import cgutils, event, types
 
+from . import helper_libraries
+
+helper_libraries.install()
+
 F = TypeVar("F", bound=Callable[..., Any])
 
 # Compiled code allocates nothing, so it runs without reference counting.
