@@ -102,7 +102,7 @@ def _estimate(sample: pd.Series, confidence: float) -> tuple[float, float, float
 
 def _range_in_words(above: float, below: float) -> str:
     if np.isfinite(above) and np.isfinite(below):
-        return f"from {above:,g} to {below:,g}"
+        return f"between {above:,g} and {below:,g}"
     return f"above {above:,g}" if np.isfinite(above) else f"below {below:,g}"
 
 

@@ -11,8 +11,6 @@ random_start: false
 rules: original  # the original maze, with fruit and full sight
 readings:  # the others, each with its changes to the block above
   earliest case: {ties: earliest}
-  random ties: {ties: random}
-  random ghosts: {ghosts: random}
   random starts: {random_start: true}
 reading_repeats: 10  # of those, and of the controls' curves
 

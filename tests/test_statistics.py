@@ -75,7 +75,11 @@ NOISE = np.array([-1, 1, -1, 1, 0])  # an interval of ±1.24
 )
 def test_a_verdict_needs_the_whole_interval(mean, verdict):
     found = judged(mean + NOISE, 50, 70)
-    assert (found["verdict"], found["ours"], found["holds_if"]) == (verdict, mean, "from 50 to 70")
+    assert (found["verdict"], found["ours"], found["holds_if"]) == (
+        verdict,
+        mean,
+        "between 50 and 70",
+    )
 
 
 def test_a_few_repeats_or_no_difference_decide_nothing():

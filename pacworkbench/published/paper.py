@@ -11,7 +11,7 @@ class Claim:
     """Something that a paper says, and that a notebook tests."""
 
     section: str
-    says: str  # a clause that can follow "The claim that"
+    says: str  # a clause that can follow "It claims that"
     figure: str  # the paper's own value of the measure, if it gives one
     measure: str  # what the notebook's test estimates
     notebook: str

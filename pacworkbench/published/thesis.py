@@ -65,7 +65,7 @@ _CLAIMS = {
         "5.1",
         "POPacMan's score is the hardest to hold down",
         "",
-        "POPacMan's lead over each other agent",
+        "its lead over the next agent",
         "thesis_agents",
     ),
     "mean_level": Claim(
@@ -178,7 +178,7 @@ _CLAIMS = {
         "6.1",
         "the genetic algorithm designs better ghosts",
         "",
-        "how much less the best table concedes than the first generation, on fresh seeds (%)",
+        "the best table's lead over the first generation on fresh seeds (%)",
         "thesis_claims",
         headline=True,
     ),

@@ -63,19 +63,29 @@ def as_table(found: list[Findings]) -> pd.DataFrame:
     return pd.concat(tables, names=["source", "key"]).reset_index()
 
 
-def sentences(found: Findings) -> list[str]:
-    """How the verdicts divide, and then a sentence on each headline claim."""
+def tally(found: Findings) -> str:
+    """A sentence on how the verdicts divide."""
     counts = Counter(map(_kind, found.table["verdict"]))
     shares = [f"{counts[kind]} {_VERBS[kind][counts[kind] > 1]}" for kind in _VERBS if counts[kind]]
     listed = " and ".join(filter(None, [", ".join(shares[:-1]), *shares[-1:]]))
-    said = [f"Of its {len(found.table)} claims, {listed}."]
+    return f"Of its {len(found.table)} claims, {listed}."
+
+
+def _headlines(found: Findings) -> list[str]:
+    """A paragraph's HTML for each main claim that was tested."""
+    paragraphs = []
     for key, claim in found.paper.claims.items():
         row = found.table.loc[key]
         if claim.headline and row["run"]:
-            verb = _VERBS[_kind(str(row["verdict"]))][0]
-            evidence = f"{row['measure']} is {_estimate(row)}"
-            said.append(f"The claim that {claim.says} {verb}: {evidence}{_agreement(row)}.")
-    return said
+            evidence = _sentence(f"{row['measure']} is {_estimate(row)}{_agreement(row)}")
+            said = f"It claims that {claim.says}. {evidence}"
+            paragraphs.append(f"{_badge(str(row['verdict']))} {escape(said)}")
+    return paragraphs
+
+
+def _badge(verdict: str) -> str:
+    kind = escape(_kind(verdict))
+    return f'<b class="pw-verdict pw-{kind}">{kind}</b>'
 
 
 def _agreement(row: Any) -> str:
@@ -83,7 +93,7 @@ def _agreement(row: Any) -> str:
     if row["agreeing"] == row["readings"]:
         return f", and all {row['readings']} readings agree" if row["readings"] > 1 else ""
     if _kind(row["verdict"]) == DEPENDS:
-        return f" ({row['remark']})"
+        return f": {row['remark']}"
     return f", but only {row['agreeing']} of {row['readings']} readings give that verdict"
 
 
@@ -101,13 +111,9 @@ def cards(found: list[Findings]) -> str:
     """Each paper's citation and summary, side by side."""
     articles = []
     for number, each in enumerate(found):
-        first, *others = map(escape, sentences(each))
         paper = each.paper
-        paragraphs = [
-            escape(paper.subject),
-            f'<a href="#paper-{number}"><b>{first}</b></a>',
-            *others,
-        ]
+        link = f'<a href="#paper-{number}"><b>{tally(each)}</b></a>'
+        paragraphs = [escape(paper.subject), link, *_headlines(each)]
         text = "".join(f"<p>{paragraph}</p>" for paragraph in paragraphs)
         heading = f"<h2>{escape(paper.name)}</h2><cite>{escape(paper.citation)}</cite>"
         articles.append(f"<article>{heading}{text}</article>")
@@ -119,8 +125,7 @@ def claims_section(number: int, found: Findings, anchors: dict[str, str]) -> str
     rows = []
     for _, row in found.table.fillna({"holds_if": ""}).iterrows():
         text = {name: escape(str(value)) for name, value in row.items()}
-        kind = _kind(row["verdict"])
-        verdict = f'<b class="pw-verdict pw-{escape(kind)}">{escape(kind)}</b>'
+        verdict = _badge(row["verdict"])
         if row["run"]:
             verdict = f'<a href="#{anchors[row["run"]]}" title="See the evidence">{verdict}</a>'
         test = f"; it holds if {text['holds_if']}" if text["holds_if"] else ""

@@ -29,7 +29,7 @@ TABLES = {
     "thesis_budget": {"fresh_seeds": 3, "ga_against_controls": 2, "large_runs": 4},
     "fsm_operators": {"stages": 14, "stage_claims": 12, "gain_claims": 6, "machines": 4},
     "fsm_factorial": {"ranking": 96, "main_effects": 14, "answer": 3},
-    "cbr_acquisition": {"states": 5, "controls": 5, "directions": 5},
+    "cbr_acquisition": {"states": 5, "controls": 3, "directions": 3},
     "cbr_learning": {"improvements": 10, "gains": 2},
     "ghosts_beyond": {"summary": 17, "answers": 8, "champion": 7},
     "pacman_beyond": {"scores": 4, "budgets": 2, "robustness": 3},

@@ -63,10 +63,10 @@ def test_a_run_that_cannot_judge_is_undecided(tmp_path, changes, remark):
 
 
 def test_the_sentences_follow_the_latest_results_and_text_stays_text(tmp_path):
-    for gains, words in (([5, 0], "holds"), ([-5, 0], "is contradicted")):
+    for gains, words in (([5, 0], "holds"), ([-5, 0], "contradicted")):
         run(tmp_path, gains)
         report = (tmp_path / "index.html").read_text("utf-8")
-        assert f"The claim that it gains {words}: the gain is {gains[0]}.00 [" in report
+        assert f"{words}</b> It claims that it gains. The gain is {gains[0]}.00 [" in report
         assert "only 1 of 2 readings" in report and "<paper>" not in report
     other = pd.read_csv(tmp_path / "claims.csv").iloc[1]
     assert other.claim == "'=it is quick" and "reproduce later" in other.remark
