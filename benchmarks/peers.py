@@ -15,6 +15,7 @@ PEERS = {
     "jumanji": ["jumanji", "dm-tree"],
     "ale_py": ["ale-py"],
     "deap": ["deap", "numpy"],
+    "pymoo": ["pymoo"],
     "cbrkit": ["cbrkit>=1.7"],
     "pufferlib": ["pufferlib", "--no-deps", "numpy", "gymnasium"],
 }

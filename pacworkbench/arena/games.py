@@ -22,6 +22,7 @@ MAX_GAMES = 100_000_000  # in one call
 Games = Annotated[Count, Field(le=MAX_GAMES)]
 
 _COUNTS = ("seed", "score", "ticks", "level", "lives", "pills", "power_pills", "ghosts_eaten")
+MEASURES = (*_COUNTS[1:], "deaths")  # the columns that can be a fitness
 _ENDING = pd.CategoricalDtype(list(ENDINGS[1:]))
 
 
@@ -85,4 +86,5 @@ def record(
 def games_table(results: np.ndarray) -> pd.DataFrame:
     counts = {name: results[name].astype(np.int64) for name in _COUNTS}
     ending = pd.Categorical.from_codes(results["ending"].astype(np.int8) - 1, dtype=_ENDING)
-    return pd.DataFrame({**counts, "ending": ending}, copy=False)
+    deaths = results["deaths"].astype(np.int64)
+    return pd.DataFrame({**counts, "ending": ending, "deaths": deaths}, copy=False)

@@ -13,7 +13,7 @@ from ..engine.moves import CHARACTERS, GHOSTS
 from ..engine.rules import FORWARD, LINE
 from ..engine.simulator import ALWAYS, BY_CHOICES, GHOST_SIDE, PACMAN_SIDE, Belief, Simulator
 from ..engine.state import PLAYING, Game, Match
-from ..engine.tick import start, tick
+from ..engine.tick import LIVES, start, tick
 
 
 class Result:
@@ -28,7 +28,8 @@ class Result:
     ending: Annotated[int, "u1"]
     pills: Annotated[int, "i4"]
     power_pills: Annotated[int, "i4"]
-    ghosts_eaten: Annotated[int, "i4"]
+    ghosts_eaten: Annotated[int, "u2"]
+    deaths: Annotated[int, "u2"]
 
 
 class Frame:
@@ -108,6 +109,7 @@ def end_game(simulator: Simulator, result: Result) -> None:
     result.lives, result.ending = game.lives, game.ending
     result.pills, result.power_pills = game.pills_eaten, game.power_pills_eaten
     result.ghosts_eaten = game.ghosts_eaten
+    result.deaths = LIVES + game.extra_life_given - game.lives
 
 
 @compiled

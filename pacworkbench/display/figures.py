@@ -174,6 +174,32 @@ def ranking(
 
 
 @styled
+def front(
+    table: pd.DataFrame,
+    objectives: Sequence[str],
+    by: Sequence[str] = (),
+    *,
+    ax: Axes | None = None,
+) -> Axes:
+    """Two objectives against each other, a line a group. A third gives the dots' colours."""
+    ax = axes(ax)
+    x, y, *others = objectives
+    for name, rows, pen in _groups(table.sort_values(x), by, ""):
+        if not others:
+            ax.plot(rows[x], rows[y], marker="o", markersize=4, label=name, gid=_NAMED, **pen)
+    if others:
+        dots = ax.scatter(table[x], table[y], 24, table[others[0]], cmap=SEQUENTIAL)
+        ax.figure.colorbar(dots, ax=ax, label=label(others[0]), format=_THOUSANDS)
+    elif by:
+        _legend(ax, _heading(by))
+    ax.set(xlabel=label(x), ylabel=label(y))
+    ax.xaxis.set_major_formatter(_THOUSANDS)
+    ax.yaxis.set_major_formatter(_THOUSANDS)
+    ax.grid()
+    return ax
+
+
+@styled
 def heat_map(
     table: pd.DataFrame,
     value: str,

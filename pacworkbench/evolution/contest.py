@@ -17,6 +17,7 @@ from ..players import OTHER_SIDE, Controller, Side, by_name, find, side_of
 from ..progress import stop_if_checking, track
 from ..storage.keys import key_of
 from ..storage.store import Store, StoreLike, store_of
+from .fitness import FitnessLike, objectives_of, over_opponents
 
 
 class Opponent(NamedTuple):
@@ -79,7 +80,14 @@ def side_against(players: list[Any], against: Any) -> Side:
 class Contest:
     """Plays a controller, with any genes, against each of its opponents."""
 
-    def __init__(self, controller: Controller, against: Any, rules: RulesLike = "cig2017") -> None:
+    def __init__(
+        self,
+        controller: Controller,
+        against: Any,
+        rules: RulesLike = "cig2017",
+        fitness: FitnessLike = "score",
+    ) -> None:
+        self.objectives = objectives_of(fitness)
         entries = _entries(against, rules)
         named = by_name(OTHER_SIDE[controller.side], [player for player, _ in entries])
         self.controller = controller
@@ -113,14 +121,24 @@ class Contest:
         ]
         return np.stack([results.reshape(shape[::2]) for results in played], axis=1)
 
+    @property
+    def columns(self) -> list[Any] | None:
+        """The columns that are its objectives; None if any is a user's function."""
+        measures = [objective.measure for objective in self.objectives]
+        return None if any(map(callable, measures)) else measures
+
+    def values(self, results: np.ndarray) -> dict[str, np.ndarray]:
+        """Each objective's value in each game."""
+        names = [opponent.name for opponent in self.opponents]
+        return {each.name: each.of_each_game(results, names) for each in self.objectives}
+
+    def fitness_of(self, results: np.ndarray) -> np.ndarray:
+        """A number for each controller; with several objectives, a row."""
+        columns = list(map(over_opponents, self.values(results).values()))
+        return columns[0] if len(columns) == 1 else np.column_stack(columns)
+
     def fitness(self, genomes: np.ndarray, seeds: np.ndarray, workers: Any) -> np.ndarray:
-        return fitness_of(self.results(self.controller.genes_from(genomes), seeds, workers))
-
-
-def fitness_of(results: np.ndarray) -> np.ndarray:
-    """The mean score; over several opponents the geometric mean, so that none drowns the rest."""
-    means = results["score"].mean(axis=2)
-    return means[:, 0] if means.shape[1] == 1 else np.expm1(np.log1p(means).mean(axis=1))
+        return self.fitness_of(self.results(self.controller.genes_from(genomes), seeds, workers))
 
 
 def labelled_games(results: np.ndarray, names: Sequence[Any], against: Sequence[Opponent]) -> Any:
@@ -175,7 +193,8 @@ def _alike(players: list[Controller]) -> list[list[int]]:
     for number, player in enumerate(players):
         before = players[number - 1]
         same_function = number > 0 and player.behaviour is before.behaviour
-        if same_function and np.array_equal(player.data, before.data):
+        same_probes = player.probes == before.probes
+        if same_function and same_probes and np.array_equal(player.data, before.data):
             groups[-1].append(number)
         else:
             groups.append([number])

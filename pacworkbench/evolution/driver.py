@@ -9,6 +9,8 @@ from pydantic import Field
 
 from .. import ga
 from ..errors import Count, InputError, Integer, Settings
+from ..ga.evolution import first_objective
+from ..ga.nsga2 import front_numbers
 from ..ga.spaces import Space
 from ..progress import track
 from ..seeds import Purpose, Seeds, draw_seeds
@@ -44,7 +46,8 @@ class Search(ga.Evolution):
 
     def take(self, fitness: np.ndarray, seeds: np.ndarray) -> None:
         self.tell(fitness)
-        best = fitness.argmin() if self.algorithm.goal == "min" else fitness.argmax()
+        first = first_objective(fitness)
+        best = first.argmin() if self.algorithm.goal == "min" else first.argmax()
         self.leader_seeds.append(int(seeds[best, 0, 0]))
 
 
@@ -54,6 +57,7 @@ def advance(
     """Breed and play one generation of each search.
 
     Each has its seeds by genome, opponent and game. They may be shared along the first two.
+    A checkpoint keeps the fitness, or the games if a user's function must judge them again.
     """
     waiting = []
     for search, drawn in zip(searches, seeds, strict=True):
@@ -65,21 +69,25 @@ def advance(
         if known is None:
             waiting.append((search, genomes, played, key))
         else:
-            search.take(known, played)
+            search.take(known if contest.columns else contest.fitness_of(known), played)
     if not waiting:
         return
     _, all_genomes, all_seeds, _ = zip(*waiting, strict=True)
-    fitness = contest.fitness(np.concatenate(all_genomes), np.concatenate(all_seeds), workers)
+    genes = contest.controller.genes_from(np.concatenate(all_genomes))
+    results = contest.results(genes, np.concatenate(all_seeds), workers)
     for search, genomes, played, key in waiting:
-        own, fitness = fitness[: len(genomes)], fitness[len(genomes) :]
+        own, results = results[: len(genomes)], results[len(genomes) :]
+        fitness = contest.fitness_of(own)
         if search.checkpoint and key:
-            search.checkpoint.note(key, own)
-        search.take(own, played)
+            search.checkpoint.note(key, fitness if contest.columns else own)
+        search.take(fitness, played)
 
 
 def _games_key(contest: Contest, genomes: np.ndarray, seeds: np.ndarray) -> str:
     genes = contest.controller.genes_from(genomes)
-    return digest(f"{contest.key}{seeds.shape}".encode() + genes.tobytes() + seeds.tobytes())
+    return digest(
+        f"{contest.key}{contest.columns}{seeds.shape}".encode() + genes.tobytes() + seeds.tobytes()
+    )
 
 
 class Protocol(Settings):
@@ -115,6 +123,8 @@ class Run(NamedTuple):
     generation: np.ndarray  # that the champion was taken from
     fitness: np.ndarray  # that it was chosen by
     fresh: np.ndarray  # results by controller, opponent and game; the champion, then the given one
+    front: np.ndarray  # genomes, if there are several objectives
+    front_fitness: np.ndarray  # on fresh seeds
 
 
 @dataclass(frozen=True)
@@ -127,9 +137,10 @@ class Driver:
     progress: bool
 
     def key(self, plan: Plan) -> str | None:
-        """None if a user's function breeds or stops the run. Its checkpoints still serve then."""
+        """None if a user's function judges, breeds or stops the run. Checkpoints still serve."""
         controller = self.contest.controller
-        causes = (type(controller), self.space, self.protocol, self.stop, plan)
+        measures = [objective.measure for objective in self.contest.objectives]
+        causes = (type(controller), self.space, self.protocol, self.stop, plan, measures)
         return self.contest.key and key_of(self.contest.key, self._start(), *causes)
 
     def _start(self) -> np.ndarray | None:
@@ -140,7 +151,9 @@ class Driver:
         search = Search(plan.optimiser, self.space, stream, self._start())
         if self.store and self.contest.key:
             settings = [ga.name_of(value) for _, value in plan.optimiser]
-            name = key_of(self.contest.key, settings, self.protocol, plan.repeat)
+            name = key_of(
+                self.contest.key, self.contest.columns, settings, self.protocol, plan.repeat
+            )
             search.checkpoint = Checkpoint(self.store, str(name))
         return search
 
@@ -173,6 +186,7 @@ class Driver:
         if protocol.start == "given":
             genes = np.array([genes[0], controller.genes])
         seeds = protocol.seeds.games(Purpose.FRESH, protocol.fresh_games, plan.repeat)
+        front, front_fitness = self._front(search, seeds, workers)
         return Run(
             curve=np.array(search.generations),
             leaders=np.array(search.leaders),
@@ -183,13 +197,34 @@ class Driver:
             generation=np.array(generation),
             fitness=np.array(fitness),
             fresh=self.contest.results(genes, seeds, workers),
+            front=front,
+            front_fitness=front_fitness,
         )
+
+    def _front(
+        self, search: Search, fresh: np.ndarray, workers: Any
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The last generation's genomes that no other beats, with their fitness on fresh seeds.
+
+        A play-off picks them, so that the fresh games only have to drop the few that it misjudged.
+        """
+        if len(self.contest.objectives) == 1:
+            return np.empty(0), np.empty(0)
+        protocol, genomes = self.protocol, np.unique(search.genomes, axis=0)
+        playoff = protocol.seeds.games(Purpose.PLAYOFF, protocol.playoff_games or len(fresh))
+        for seeds in (playoff, fresh):
+            fitness = self.contest.fitness(genomes, seeds, workers)
+            unbeaten = front_numbers(fitness, search.algorithm.goal) == 0
+            genomes, fitness = genomes[unbeaten], fitness[unbeaten]
+        fitness, rows = np.unique(fitness, axis=0, return_index=True)  # some may play alike
+        return genomes[rows], fitness
 
     def _champion(self, search: Search, workers: Any) -> tuple[np.ndarray, int, float]:
         """Its genome, its generation, and the fitness that it was chosen by."""
         protocol, last = self.protocol, len(search.generations) - 1
         if protocol.champion == "mean":
-            return search.genomes.mean(axis=0), last, search.generations[last].mean
+            centre = self.space.confine(search.genomes.mean(axis=0), "champion")
+            return centre, last, search.generations[last].mean
         if protocol.champion != "playoff":
             generation = search.best_generation if protocol.champion == "luckiest" else last
             return search.leaders[generation], generation, search.generations[generation].best
@@ -197,6 +232,6 @@ class Driver:
         usual = 2 * max(search.algorithm.population // len(finalists), 1) * protocol.games
         # All runs play off on the same seeds, so that their winners can be compared.
         seeds = protocol.seeds.games(Purpose.PLAYOFF, protocol.playoff_games or usual)
-        fitness = self.contest.fitness(finalists, seeds, workers)
+        fitness = first_objective(self.contest.fitness(finalists, seeds, workers))
         winner = ga.selection.ranked(fitness, search.algorithm.goal)[0]
         return finalists[winner], last, fitness[winner]

@@ -12,7 +12,7 @@ from .. import ga
 from ..arena.parallel import GPU, Workers, placed, spread
 from ..engine.rules import RulesLike
 from ..errors import InputError, Integer, Settings, Several, unknown
-from ..ga.spaces import Choices, Space
+from ..ga.spaces import Reals, Space
 from ..players import ControllerLike, find
 from ..progress import stop_if_checking
 from ..seeds import CallSeeds, Seeds
@@ -20,6 +20,7 @@ from ..storage.keys import key_of
 from ..storage.store import StoreLike, store_of
 from .contest import Contest, side_against
 from .driver import GOALS, MAX_BATCH, Driver, Generations, Plan, Protocol, Run, check_batch
+from .fitness import FitnessLike
 from .results import Evolved
 
 MAX_GENOMES = 200_000  # of one setting, over all its repeats
@@ -38,6 +39,7 @@ def evolve(
     controller: ControllerLike,
     against: Any,
     *,
+    fitness: FitnessLike = "score",
     optimiser: ga.OptimiserLike | Sequence[ga.OptimiserLike] = "ga",
     generations: Any = 20,
     repeats: int | Sequence[int] | None = None,
@@ -58,9 +60,11 @@ def evolve(
     progress: bool = True,
     checkpoints: StoreLike = None,
 ) -> Evolved:
-    """Tune a controller's genes: for a high score if it is Pac-Man, or a low one for ghosts.
+    """Tune a controller's genes: for a high fitness if it is Pac-Man, or a low one for ghosts.
 
     against: one opponent or several, each perhaps paired with rules of its own.
+    fitness: a column of the games' table, or a function from that table to a value for each game.
+        A list or a dict of them, with the optimiser "nsga2", gives a `front`.
     optimiser, generations: one, or a list. There is a run for each combination and repeat.
     repeats: how many runs of each, or their numbers. Repeat r has the same seeds in every setting.
     games: for each genome and opponent, on seeds that are new in each generation.
@@ -90,10 +94,14 @@ def evolve(
         fresh_games=fresh_games,
         seeds=seed if isinstance(seed, Seeds) else CallSeeds(seed=seed),
     )
-    contest = Contest(find(side_against([controller], against), controller), against, rules)
+    contest = Contest(
+        find(side_against([controller], against), controller), against, rules, fitness
+    )
     space = _checked_space(space, contest, protocol)
     given: Any = optimiser if isinstance(optimiser, list | tuple) else [optimiser]
-    optimisers = [ga.optimiser_of(each, GOALS[contest.controller.side], space) for each in given]
+    goal = GOALS[contest.controller.side]
+    optimisers = [ga.optimiser_of(each, goal, space, noisy=True) for each in given]
+    _check_objectives(optimisers, contest, protocol)
     _check_sizes(optimisers, contest, space, protocol, request)
     plans = [
         Plan(each, count, repeat)
@@ -136,9 +144,19 @@ def _checked_space(space: Space | None, contest: Contest, protocol: Protocol) ->
     own = contest.controller.space
     if space is not None and (type(space), space.length) != (type(own), own.length):
         raise InputError(f"space: should be a ga.{type(own).__name__} of {own.length} genes")
-    if protocol.champion == "mean" and isinstance(own, Choices):
+    if protocol.champion == "mean" and not isinstance(own, Reals):
         raise InputError('champion: "mean" needs real-valued genes')
     return space or own
+
+
+def _check_objectives(optimisers: list[ga.Optimiser], contest: Contest, protocol: Protocol) -> None:
+    several = len(contest.objectives) > 1
+    if any(several != optimiser.SEVERAL_OBJECTIVES for optimiser in optimisers):
+        raise InputError(
+            'fitness: a list of two or more goes with optimiser="nsga2", and only then'
+        )
+    if several and not protocol.fresh_games:
+        raise InputError("fresh_games: a front is measured on them, so give at least one")
 
 
 def _check_sizes(
@@ -154,7 +172,7 @@ def _check_sizes(
     opponents = len(contest.opponents)
     for optimiser in optimisers:
         numbers = max(len(contest.controller.genes), space.width)
-        check_batch(optimiser.population, numbers, opponents * protocol.games)
+        check_batch(max(optimiser.population, optimiser.batch), numbers, opponents * protocol.games)
         genomes = repeats * optimiser.population
         games = (
             repeats * opponents * max(optimiser.population * protocol.games, protocol.fresh_games)
@@ -164,6 +182,8 @@ def _check_sizes(
                 f"repeats, population and games ask for {genomes:,} genomes and {games:,} games "
                 f"at once; the limits are {MAX_GENOMES:,} and {MAX_BATCH:,}"
             )
+        if optimiser.SEVERAL_OBJECTIVES:  # the whole last generation plays the fresh games
+            check_batch(optimiser.population, numbers, opponents * protocol.fresh_games)
         _try_operators(optimiser, space)
     if (rows := len(optimisers) * repeats * sum(request.generations)) > MAX_HISTORY:
         raise InputError(f"generations: all runs may have {MAX_HISTORY:,} together, not {rows:,}")
@@ -175,7 +195,8 @@ def _try_operators(optimiser: ga.Optimiser, space: Space) -> None:
         small = {"population": 4, "elites": 0, "offspring": optimiser.offspring and 2}
         run = ga.Evolution(optimiser.model_copy(update=small), space, 0)
         for _ in range(2):
-            run.tell(np.arange(len(run.ask())))
+            fitness = np.arange(len(run.ask()))
+            run.tell(np.c_[fitness, -fitness] if optimiser.SEVERAL_OBJECTIVES else fitness)
 
 
 def _labels(

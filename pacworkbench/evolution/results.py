@@ -8,12 +8,14 @@ import numpy as np
 import pandas as pd
 
 from .. import ga
+from ..arena.games import MEASURES
 from ..arena.replay import Replay
 from ..errors import InputError
+from ..ga.evolution import first_objective
 from ..players import Controller, ControllerLike, find
 from ..seeds import Purpose
 from ..statistics import AMOUNT, mean_intervals
-from .contest import fitness_of, labelled_games, trial
+from .contest import labelled_games, trial
 from .driver import Driver, Plan, Run
 
 if TYPE_CHECKING:
@@ -57,9 +59,36 @@ class Evolved:
         columns = {
             "training": [run.fitness.item() for run in runs],
             "training_seed": [run.leader_seeds[run.generation] for run in runs],
-            "fresh": [fitness_of(run.fresh)[0] if played else np.nan for run in runs],
+            "fresh": [self._fresh_fitness(run) if played else np.nan for run in runs],
         }
         return self._labelled(pd.DataFrame(columns), 1)
+
+    def _fresh_fitness(self, run: Run) -> float:
+        return first_objective(self._driver.contest.fitness_of(run.fresh))[0]
+
+    @property
+    def _objectives(self) -> list[str]:
+        return [objective.name for objective in self._driver.contest.objectives]
+
+    @cached_property
+    def front(self) -> pd.DataFrame:
+        """A row for each controller that no other of its run beats in every objective.
+
+        It has a column for each objective, measured on fresh seeds.
+        """
+        if len(self._objectives) == 1:
+            raise InputError('front: it takes a list of fitnesses, and optimiser="nsga2"')
+        values = [run.front_fitness for run in self._runs]
+        frame = pd.DataFrame(np.concatenate(values), columns=self._objectives)
+        return self._labelled(frame, list(map(len, values)))
+
+    def front_controller(self, row: int) -> Controller:
+        """The controller of the row of `front` that has this label."""
+        if not isinstance(row, int | np.integer) or row not in self.front.index:
+            raise InputError(f"row: should be from 0 to {len(self.front) - 1}, not {row!r}")
+        genome = np.concatenate([run.front for run in self._runs])[row]
+        given = self._driver.contest.controller
+        return given.with_genome(genome, f"{given.name}, row {row} of the front")
 
     @cached_property
     def controllers(self) -> list[Controller]:
@@ -84,19 +113,36 @@ class Evolved:
         names = [self.champion.name, contest.controller.name][: len(self._runs[0].fresh)]
         results = np.concatenate([run.fresh for run in self._runs])
         games = labelled_games(results, names * len(self._runs), contest.opponents)
+        for name, column in self._own_columns.items():
+            values = [contest.values(run.fresh)[name] for run in self._runs if run.fresh.size]
+            games[column] = np.ravel(values)
         order = np.arange(results.size).reshape(len(self._runs), *self._runs[0].fresh.shape)
         games = games.iloc[order.swapaxes(1, 2).ravel()].reset_index(drop=True)  # by opponent
         first = ["opponent", "controller"]
         return self._labelled(games[first + list(games.columns[2:])], self._runs[0].fresh.size)
 
     @property
+    def _own_columns(self) -> dict[str, str]:
+        """The column of `games` for each objective that is not already one."""
+        taken = ["seed", "ending", "opponent", "controller", *MEASURES, *self._labels]
+        return {
+            name: f"{name}_fitness" if name in taken else name
+            for name, measure in self._driver.contest.objectives
+            if name != measure
+        }
+
+    @property
     def scores(self) -> pd.DataFrame:
-        """Mean fresh scores against each opponent, and the games that were stopped by a clock."""
+        """Mean fresh scores and objectives against each opponent, and the games that timed out."""
         by = [*self._labels, "opponent", "controller"]
         stopped = self.games.groupby(by, sort=False, dropna=False)["ran_out_the_clock"].sum()
-        return mean_intervals(self.games, by, ["score"], AMOUNT).assign(
-            ran_out_the_clock=stopped.to_numpy()
+        own = list(self._own_columns.values())
+        counts = dict.fromkeys(
+            ["score", *(n for n in self._objectives if n not in self._own_columns)]
         )
+        table = mean_intervals(self.games, by, list(counts), AMOUNT)
+        table = table.join(mean_intervals(self.games, by, own).drop(columns=by)) if own else table
+        return table.assign(ran_out_the_clock=stopped.to_numpy())
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -110,6 +156,7 @@ class Evolved:
             }
             | {name: value for name, value in protocol if name != "seeds"}
             | {"generations": len(self._runs[self.champion_run].curve) - 1}
+            | ({} if self._objectives == ["score"] else {"fitness": self._objectives})
             | {"against": [opponent.name for opponent in contest.opponents]}
             | {"rules": contest.opponents[0].rules, "seed": protocol.seeds.seed}
         )
@@ -149,19 +196,32 @@ class Evolved:
         return [contest.pairing(player, contest.opponents[0]).record(seed) for player in players]
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """Each generation's best and mean fitness, or the mean of each of several settings."""
-        from ..display import figures  # slow to import
+        """Each generation's best and mean fitness, or the mean of each of several settings.
 
+        With several objectives it is the front instead.
+        """
+        from ..display import figures  # slow to import
+        from ..display.tables import label
+
+        if len(self._objectives) > 1:
+            return figures.front(self.front, self._objectives, list(self._labels.columns), ax=ax)
+        (name,) = self._objectives
+        title = figures.SCORE if name == "score" else label(name)
         if settings := self._varied:
             curves = mean_intervals(self.history, [*settings, "generation"], ["mean"])
-            return figures.convergence(curves, "mean", settings, ax=ax)
+            return figures.convergence(curves, "mean", settings, title=title, ax=ax)
         series = self.history.melt("generation", ["best", "mean"], "fitness", "score")
         curves = mean_intervals(series, ["fitness", "generation"], ["score"])
         ax = figures.convergence(curves, "score", ["fitness"], ax=ax)
-        ax.set_ylabel(f"{figures.SCORE} in training")
+        ax.set_ylabel(f"{title} in training")
         return ax
 
+    def _caption(self) -> str:
+        return "The front" if len(self._objectives) > 1 else repr(self.champion)
+
     def _summary(self) -> pd.DataFrame:
+        if len(self._objectives) > 1:
+            return self.front.rename_axis("row")
         if len(self._runs) == 1 and self._driver.protocol.fresh_games:
             return self.scores
         runs = self.champions.assign(runs=len(self._runs))
@@ -170,9 +230,9 @@ class Evolved:
     def __repr__(self) -> str:
         from ..display.tables import Table
 
-        return repr(Table(self._summary(), repr(self.champion)))
+        return repr(Table(self._summary(), self._caption()))
 
     def _repr_html_(self) -> str:
         from ..display.tables import Table
 
-        return Table(self._summary(), f"{self.champion!r} on fresh seeds")._repr_html_()
+        return Table(self._summary(), f"{self._caption()} on fresh seeds")._repr_html_()

@@ -5,15 +5,18 @@ from .algorithm import Algorithm
 from .choosing import OptimiserLike, grid, name_of, optimiser_of
 from .cma_es import CMA
 from .evolution import Evolution, evolve
+from .nsga2 import NSGA2
 from .optimiser import Optimiser
-from .spaces import Choices, Reals
+from .spaces import Choices, Mixed, Reals
 from .swarm import Swarm
 
 __all__ = [
     "CMA",
+    "NSGA2",
     "Algorithm",
     "Choices",
     "Evolution",
+    "Mixed",
     "Optimiser",
     "OptimiserLike",
     "Reals",

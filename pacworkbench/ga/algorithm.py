@@ -77,7 +77,7 @@ class Algorithm(Optimiser):
         return self.offspring or self.population
 
     def search(self, rng: Generator, space: Space, start: np.ndarray | None) -> Search:
-        return _Breeding(self, rng, space, start)
+        return Breeding(self, rng, space, start)
 
     def breed(
         self, rng: Generator, space: Space, genomes: np.ndarray, fitness: np.ndarray
@@ -101,7 +101,7 @@ class Algorithm(Optimiser):
         return np.concatenate([elites, children]), np.arange(self.population)
 
 
-class _Breeding(Search):
+class Breeding(Search):
     def __init__(
         self, algorithm: Algorithm, rng: Generator, space: Space, start: np.ndarray | None
     ) -> None:

@@ -8,17 +8,26 @@ from typing import Any
 from ..errors import InputError, unknown
 from .algorithm import Algorithm
 from .cma_es import CMA
+from .nsga2 import NSGA2
 from .optimiser import Optimiser
 from .selection import Goal
-from .spaces import Reals, Space
+from .spaces import Choices, Reals, Space
 from .swarm import Swarm
 
-OPTIMISERS: dict[str, type[Optimiser]] = {"ga": Algorithm, "swarm": Swarm, "cma": CMA}
+OPTIMISERS: dict[str, type[Optimiser]] = {
+    "ga": Algorithm,
+    "swarm": Swarm,
+    "cma": CMA,
+    "nsga2": NSGA2,
+}
 OptimiserLike = Optimiser | str | Mapping[str, Any]
 
 
-def optimiser_of(given: OptimiserLike, goal: Goal, space: Space) -> Optimiser:
-    """An optimiser from itself, its name, or a mapping of its `name` and settings."""
+def optimiser_of(given: OptimiserLike, goal: Goal, space: Space, noisy: bool = False) -> Optimiser:
+    """An optimiser from itself, its name, or a mapping of its `name` and settings.
+
+    The settings that are left out suit the space, and a fitness that is `noisy` or not.
+    """
     if isinstance(given, Optimiser):
         if given.goal != goal:
             raise InputError(f"optimiser: its goal should be {goal!r} for this side")
@@ -28,15 +37,22 @@ def optimiser_of(given: OptimiserLike, goal: Goal, space: Space) -> Optimiser:
     if name not in OPTIMISERS:
         raise unknown("optimiser", name, OPTIMISERS)
     defaults: dict[str, Any] = {"population": 40}
-    if name == "ga" and isinstance(space, Reals):
-        rate = min(0.3, 2 / space.length)
-        defaults |= {"crossover": "blx", "mutation": "gaussian", "mutation_rate": rate}
-    elif name == "ga":
-        defaults |= {"crossover": "uniform", "mutation_rate": min(0.3, 1 / space.length)}
+    if issubclass(OPTIMISERS[name], Algorithm):
+        defaults |= _operators_for(space)
+    if name == "nsga2":
+        defaults["reevaluate"] = noisy
     try:
         return optimiser_of(OPTIMISERS[name](**{"goal": goal} | defaults | settings), goal, space)
     except InputError as error:
         raise InputError(f"optimiser: {str(error).removeprefix('optimiser: ')}") from None
+
+
+def _operators_for(space: Space) -> dict[str, Any]:
+    if isinstance(space, Choices):
+        return {"crossover": "uniform", "mutation_rate": min(0.3, 1 / space.length)}
+    crossover = "blx" if isinstance(space, Reals) else "uniform"
+    rate = min(0.3, 2 / space.length)
+    return {"crossover": crossover, "mutation": "gaussian", "mutation_rate": rate}
 
 
 def grid(**settings: Any) -> list[Algorithm]:

@@ -8,7 +8,8 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from ..errors import InputError
-from .optimiser import Optimiser
+from .nsga2 import front_numbers
+from .optimiser import Optimiser, Scored
 from .selection import ranked
 from .spaces import Space
 
@@ -22,11 +23,17 @@ class Generation(NamedTuple):
     std: float
 
 
+def first_objective(fitness: np.ndarray) -> np.ndarray:
+    return fitness if fitness.ndim == 1 else fitness[:, 0]
+
+
 class Evolution:
     """One run.
 
     Without a replacement every generation is evaluated whole, elites included, since fitness may
     be noisy. With one, only the children are, and survivors keep the fitness that they were given.
+
+    With several objectives, `fitness` has a column for each, and the history follows the first.
     """
 
     def __init__(
@@ -60,22 +67,53 @@ class Evolution:
         if self._asked is None:
             raise InputError("this generation already has its fitness; call ask() for the next")
         (genomes, rows) = self._asked
-        fitness = np.asarray(fitness, float)
-        if fitness.shape != (len(genomes),) or not np.isfinite(fitness).all():
-            raise InputError(f"fitness should be {len(genomes)} finite numbers, one a genome")
-        self.genomes[rows], self.fitness[rows], self._asked = genomes, fitness, None
+        fitness = self._checked(np.asarray(fitness, float), len(genomes))
+        population = Scored(self.genomes, self.fitness)
+        self.genomes, self.fitness = self._search.survivors(
+            population, Scored(genomes, fitness), rows
+        )
+        self._asked = None
 
-        best, worst = self.fitness.argmax(), self.fitness.argmin()
+        first = first_objective(self.fitness)
+        best, worst = first.argmax(), first.argmin()
         if self.algorithm.goal == "min":
             best, worst = worst, best
         evaluations = len(fitness) + (self.generations[-1].evaluations if self.generations else 0)
-        summary = self.fitness[best], self.fitness.mean(), self.fitness[worst], self.fitness.std()
+        summary = first[best], first.mean(), first[worst], first.std()
         self.generations.append(Generation(len(self.generations), evaluations, *summary))
         self.leaders.append(self.genomes[best].copy())
 
+    def _checked(self, fitness: np.ndarray, count: int) -> np.ndarray:
+        is_finite = np.isfinite(fitness).all()
+        if not self.algorithm.SEVERAL_OBJECTIVES:
+            if fitness.shape != (count,) or not is_finite:
+                raise InputError(f"fitness should be {count} finite numbers, one a genome")
+            return fitness
+        columns = (self.fitness if self.generations else fitness).shape[1:]
+        if (
+            fitness.shape != (count, *columns)
+            or len(columns) != 1
+            or columns[0] < 2
+            or not is_finite
+        ):
+            raise InputError(
+                f"fitness should have a row for each of {count} genomes and a column of finite "
+                f"numbers for each of two or more objectives, not shape {fitness.shape}"
+            )
+        return fitness
+
+    @property
+    def front(self) -> Scored:
+        """The genomes that no other of the population beats in every objective."""
+        objectives = self.fitness.reshape(len(self.genomes), -1)
+        if objectives.shape[1] < 2:
+            raise InputError("front: it takes several objectives, and an optimiser such as NSGA2")
+        unbeaten = front_numbers(objectives, self.algorithm.goal) == 0
+        return Scored(self.genomes[unbeaten], objectives[unbeaten])
+
     def finalists(self, count: int) -> np.ndarray:
         """The genomes most likely to be the best, for a play-off."""
-        best = self.genomes[ranked(self.fitness, self.algorithm.goal)[:count]]
+        best = self.genomes[ranked(first_objective(self.fitness), self.algorithm.goal)[:count]]
         self.ask()  # a search learns from a generation as it breeds the next
         return np.array([*self._search.centre(), *best][:count])
 

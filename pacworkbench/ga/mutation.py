@@ -7,7 +7,7 @@ from numpy.random import Generator
 from pydantic import Field
 
 from ..errors import InputError, Number
-from .spaces import Reals, Space
+from .spaces import Choices, Mixed, Space
 
 
 def uniform(rng: Generator, genomes: np.ndarray, space: Space, rate: float) -> np.ndarray:
@@ -31,11 +31,17 @@ def gaussian(
     *,
     scale: Annotated[Number, Field(gt=0)] = 0.1,
 ) -> np.ndarray:
-    """Each gene, with probability `rate`, gains noise whose deviation is `scale` of its range."""
-    if not isinstance(space, Reals):
+    """Each gene, with probability `rate`, gains noise whose deviation is `scale` of its range.
+
+    In a mixed genome, a choice takes another allele instead.
+    """
+    if isinstance(space, Choices):
         raise InputError("mutation: gaussian needs real-valued genes; try uniform or one_gene")
     noise = rng.normal(0, scale * (space.high - space.low), genomes.shape)
-    return np.clip(genomes + noise * (rng.random(genomes.shape) < rate), space.low, space.high)
+    chosen = rng.random(genomes.shape) < rate
+    choices = space.is_choice if isinstance(space, Mixed) else np.zeros(space.length, bool)
+    mutated = np.clip(genomes + noise * (chosen & ~choices), space.low, space.high)
+    return _redraw(rng, mutated, space, *(chosen & choices).nonzero()) if choices.any() else mutated
 
 
 def one_gene(rng: Generator, genomes: np.ndarray, space: Space, rate: float) -> np.ndarray:

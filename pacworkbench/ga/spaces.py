@@ -1,5 +1,7 @@
 """What genomes are made of. A population is an array with a row for each genome."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import ArrayLike
@@ -25,6 +27,9 @@ class Choices:
             raise InputError(f"alleles should be at least 2, not {alleles}")
         self.allowed = np.broadcast_to(np.asarray(allowed, bool), (length, alleles))
         self.genes_alike = bool((self.allowed == self.allowed[0]).all())
+
+    def __repr__(self) -> str:
+        return f"Choices({self.length}, {self.alleles})"
 
     def confine(self, genomes: np.ndarray, role: str) -> np.ndarray:
         """Check what an operator made."""
@@ -61,13 +66,16 @@ class Choices:
 
 
 class Reals:
-    """Genes that each hold a number from `low` to `high`, given for all or gene by gene."""
+    """Genes that each hold a number from `low` to `high`, given for all or gene by gene.
+
+    Equal bounds lock a gene.
+    """
 
     def __init__(self, length: int, low: ArrayLike = 0.0, high: ArrayLike = 1.0) -> None:
         self.length = _check_length(length)
         self.low, self.high = (np.broadcast_to(np.asarray(x, float), length) for x in (low, high))
-        if not (self.low < self.high).all():
-            raise InputError(f"low should be below high, not {low!r} and {high!r}")
+        if not (self.low <= self.high).all():
+            raise InputError(f"low should be below high, or equal to it, not {low!r} and {high!r}")
         self.genes_alike = not (np.ptp(self.low) or np.ptp(self.high))
 
     def confine(self, genomes: np.ndarray, role: str) -> np.ndarray:
@@ -88,7 +96,8 @@ class Reals:
         return np.minimum(self.low + points * (self.high - self.low), self.high)
 
     def encode(self, genome: np.ndarray) -> np.ndarray:
-        return (genome - self.low) / (self.high - self.low)
+        ranges = self.high - self.low
+        return (genome - self.low) / np.where(ranges > 0, ranges, 1)
 
     def redraw(
         self, rng: Generator, genes: np.ndarray, current: np.ndarray, *, differ: bool
@@ -96,4 +105,58 @@ class Reals:
         return rng.uniform(self.low[genes], self.high[genes])
 
 
-Space = Choices | Reals
+class Mixed:
+    """Several spaces end to end. Its genomes hold floats, which are whole for choices."""
+
+    genes_alike = False
+
+    def __init__(self, *parts: Choices | Reals) -> None:
+        self.parts = parts
+        lengths = [part.length for part in parts]
+        self.length, self.width = sum(lengths), sum(part.width for part in parts)
+        self.is_choice = np.repeat([isinstance(part, Choices) for part in parts], lengths)
+        ranges = [_range_of(part) for part in parts]
+        self.low, self.high = np.concatenate(ranges, axis=1)
+
+    def _pieces(
+        self, values: np.ndarray, size: str
+    ) -> Iterator[tuple[Choices | Reals, np.ndarray]]:
+        """Each part with its share of the last axis, by its `length` or its `width`."""
+        ends = np.cumsum([getattr(part, size) for part in self.parts])
+        return zip(self.parts, np.split(values, ends[:-1], axis=-1), strict=True)
+
+    def confine(self, genomes: np.ndarray, role: str) -> np.ndarray:
+        """A blend of two alleles becomes the nearest one."""
+        confined = Reals(self.length, self.low, self.high).confine(genomes, role)
+        return np.where(self.is_choice, confined.round(), confined)
+
+    def sample(self, rng: Generator, count: int) -> np.ndarray:
+        return np.hstack([part.sample(rng, count) for part in self.parts], dtype=float)
+
+    def decode(self, points: np.ndarray) -> np.ndarray:
+        pieces = self._pieces(points, "width")
+        return np.hstack([part.decode(piece) for part, piece in pieces], dtype=float)
+
+    def encode(self, genome: np.ndarray) -> np.ndarray:
+        return np.hstack([part.encode(piece) for part, piece in self._pieces(genome, "length")])
+
+    def redraw(
+        self, rng: Generator, genes: np.ndarray, current: np.ndarray, *, differ: bool
+    ) -> np.ndarray:
+        drawn, first = current.astype(float), 0
+        for part in self.parts:
+            own = (first <= genes) & (genes < first + part.length)
+            values = current[own].astype(int) if isinstance(part, Choices) else current[own]
+            drawn[own] = part.redraw(rng, genes[own] - first, values, differ=differ)
+            first += part.length
+        return drawn
+
+
+def _range_of(part: Choices | Reals) -> np.ndarray:
+    """The lows, then the highs."""
+    if isinstance(part, Reals):
+        return np.array([part.low, part.high])
+    return np.tile([[0.0], [part.alleles - 1]], part.length)
+
+
+Space = Choices | Reals | Mixed

@@ -16,7 +16,7 @@ from ..compiler.jit import compiled
 from ..engine.rules import Rules
 from ..engine.view import View
 from ..errors import InputError, Settings, unknown
-from ..ga.spaces import Choices, Space
+from ..ga.spaces import Choices, Mixed, Space
 from ..storage.files import write_text
 
 FORMAT = 1  # of a controller's file
@@ -63,6 +63,7 @@ class Controller:
     OPTIONS: ClassVar[type[Settings]] = Settings
 
     kind = "BuiltIn"
+    probes: dict[str, Any] = {}  # a user's functions that it calls, by name
 
     def __init_subclass__(cls, kind: str = "") -> None:
         cls.kind = kind or cls.__name__
@@ -156,6 +157,13 @@ class Controller:
             raise InputError(f"genes: should be {space.length} numbers, not shape {numbers.shape}")
         if isinstance(space, Choices):
             numbers = space.confine(numbers, "genes")
+        if isinstance(space, Mixed):
+            wrong = space.is_choice & (space.confine(numbers, "genes") != numbers)
+            if wrong.any():
+                most = space.high[wrong.argmax()]
+                raise InputError(
+                    f"genes: number {wrong.argmax()} should be whole, from 0 to {most:.0f}"
+                )
         return self.replaced(name=name or self.name, genes=self.genes_from(numbers[None])[0])
 
     @property
@@ -208,13 +216,16 @@ class Controller:
         return REGISTRY[content["side"]][content["name"]]
 
     @classmethod
-    def load(cls, path: str | PathLike[str], name: str | None = None) -> Self:
-        """Open a saved controller of this kind. It is named after its file."""
+    def load(cls, path: str | PathLike[str], name: str | None = None, **code: Any) -> Self:
+        """Open a saved controller of this kind. It is named after its file.
+
+        `code` is what a file cannot hold, such as a case player's `attributes`.
+        """
         with reading(path, cls.__name__) as content:
             kind = cls.KINDS.get(content["kind"], Controller)
             if not issubclass(kind, cls):
                 raise ValueError(f"it holds a {content['kind']}")
-            loaded: Any = kind.from_content(content, Path(path))
+            loaded: Any = kind.from_content(content | code, Path(path))
         return loaded.named(name or Path(path).stem)
 
     # Replays
@@ -228,7 +239,10 @@ class Controller:
         return {reason: self.explain(reason) for reason in reasons}
 
     def comparisons(self, states: np.ndarray, reasons: np.ndarray, rules: Rules) -> dict[str, Any]:
-        """For a Pac-Man who matches the present against something stored: how well, each time."""
+        """For a player that matches the present against something stored: how well, each time.
+
+        `reasons` has a column for each character.
+        """
         return {}
 
 

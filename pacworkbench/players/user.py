@@ -3,18 +3,18 @@
 import dataclasses
 import inspect
 import keyword
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Self, overload
 
 import numpy as np
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Field, PlainSerializer
 
 from ..compiler.references import undecorated
 from ..engine.simulator import NOTEPAD_ROWS
 from ..engine.state import MEMORY
 from ..errors import InputError, Number, Settings
-from ..ga.spaces import Reals, Space
+from ..ga.spaces import Choices, Mixed, Reals, Space
 from ..storage.keys import NoKey
 from .controller import Behaviour, Choice, Controller, Side
 from .user_code import CompiledCopy
@@ -29,19 +29,58 @@ def _identifier(name: str) -> str:
     return name
 
 
-def _range(gene: tuple[Any, ...]) -> tuple[Any, ...]:
-    if len(gene) not in (2, 3) or not gene[0] < gene[1]:
-        raise ValueError("should be (low, high) or (low, high, count), with low below high")
-    if not 1 <= gene[-1] == int(gene[-1]) <= MAX_GENES and len(gene) == 3:
+def _checked_gene(gene: Any) -> Any:
+    """Choices, also as a file holds them; or a range."""
+    if isinstance(gene, Mapping) and gene.keys() == {"length", "alleles", "allowed"}:
+        gene = Choices(**gene)
+    if isinstance(gene, Choices):
+        count = gene.length
+    else:
+        if isinstance(gene, Reals):
+            raise ValueError("write real genes as (low, high, count)")
+        gene = _Range(gene=tuple(gene)).gene if isinstance(gene, tuple | list | np.ndarray) else ()
+        if len(gene) not in (2, 3) or gene[0] > gene[1]:
+            raise ValueError(
+                "should be (low, high) or (low, high, count), with low below high or equal to it; "
+                "or ga.Choices(count, alleles)"
+            )
+        count = gene[2] if len(gene) == 3 else 1
+    if not 1 <= count == int(count) <= MAX_GENES:
         raise ValueError(f"the count should be a whole number from 1 to {MAX_GENES:,}")
     return gene
 
 
+def _stored_gene(gene: Any) -> Any:
+    if not isinstance(gene, Choices):
+        return gene
+    allowed = bool(gene.allowed.all()) or gene.allowed.tolist()
+    return {"length": gene.length, "alleles": gene.alleles, "allowed": allowed}
+
+
+def _space_of(gene: Any) -> Choices | Reals:
+    if isinstance(gene, Choices):
+        return gene
+    low, high, *count = gene
+    return Reals(int(count[0]) if count else 1, low, high)
+
+
+def _field_of(name: str, gene: Any) -> tuple[str, str, tuple[int, ...]]:
+    """How `view.genes` holds it."""
+    if isinstance(gene, Choices):
+        return name, "i8", (gene.length,)
+    return name, "f8", tuple(map(int, gene[2:]))
+
+
+class _Range(Settings):
+    gene: tuple[Number, ...]
+
+
+_Gene = Annotated[Any, AfterValidator(_checked_gene), PlainSerializer(_stored_gene)]
 _Name = Annotated[str, AfterValidator(_identifier)]
 
 
 class _Options(Settings):
-    genes: dict[_Name, Annotated[tuple[Number, ...], AfterValidator(_range)]] = {}
+    genes: dict[_Name, _Gene] = {}
     memory: Annotated[dict[_Name, Any], Field(max_length=MEMORY)] = {}
     reasons: tuple[str, ...] = ()
     compiled: bool = True
@@ -50,7 +89,11 @@ class _Options(Settings):
 
 
 class UserController(Controller, kind="OwnController"):
-    """A user's function of a view. Its genes start at the middle of their ranges."""
+    """A user's function of a view. Its real genes start at the middle of their ranges.
+
+    `genes` holds the bytes that its function reads, in which a choice is an integer. `genome` has
+    the same as numbers.
+    """
 
     OPTIONS = _Options
 
@@ -68,7 +111,7 @@ class UserController(Controller, kind="OwnController"):
         for slot, value in options.memory.items():
             if not isinstance(value, int | float | np.integer | np.floating):
                 raise InputError(f"memory.{slot}: should be a number; view.notepad holds arrays")
-        genes = [(n, "f8", tuple(map(int, gene[2:]))) for n, gene in options.genes.items()]
+        genes = [_field_of(name, gene) for name, gene in options.genes.items()]
         memory = [
             (n, "f8" if np.dtype(type(v)).kind == "f" else "i8") for n, v in options.memory.items()
         ]
@@ -86,22 +129,40 @@ class UserController(Controller, kind="OwnController"):
             first_memory=tuple(options.memory.values()),
         )
         super().__init__(name, behaviour, **dict(options))
-        self.genes = self._bounds().mean(axis=0)
-
-    def _bounds(self) -> np.ndarray:
-        """The lows, then the highs."""
-        ranges = self.options.genes.values()
-        counts = [int(gene[2]) if len(gene) == 3 else 1 for gene in ranges]
-        pairs = np.array([gene[:2] for gene in ranges]).reshape(-1, 2)
-        return pairs.repeat(counts, axis=0).T
+        parts = [_space_of(gene) for gene in options.genes.values()]
+        if parts:
+            mixed = Mixed(*parts)
+            self._is_choice, self._space = mixed.is_choice, _simplest(mixed)
+            first_alleles = mixed.decode(np.zeros((1, mixed.width)))
+            middles = np.array([mixed.low, mixed.high]).mean(axis=0)
+            self.genes = self.genes_from(np.where(mixed.is_choice, first_alleles, middles))[0]
 
     @property
     def space(self) -> Space:
-        return Reals(len(self.genes), *self._bounds()) if self.options.genes else super().space
+        return self._space if self.options.genes else super().space
+
+    @property
+    def genome(self) -> np.ndarray:
+        if not self.options.genes:
+            return self.genes
+        return np.where(self._is_choice, self.genes.view("i8"), self.genes)
+
+    def genes_from(self, genomes: np.ndarray) -> np.ndarray:
+        rows = np.array(genomes, float, order="C")
+        rows.view("i8")[:, self._is_choice] = rows[:, self._is_choice].astype("i8")
+        return rows
 
     @property
     def gene_type(self) -> Any:
-        return self.behaviour.genes_type
+        kind: Any = self.behaviour.genes_type
+        return np.dtype([(name, "f8", kind[name].shape) for name in kind.names])
+
+    @property
+    def gene_values(self) -> dict[str, Any]:
+        kind = self.behaviour.genes_type
+        if kind is None:
+            return {}
+        return {name: self.genes.view(kind)[name][0].tolist() for name in kind.names or ()}
 
     def remade(self, name: str, options: dict[str, Any]) -> Self:
         other = type(self)(self.side, self.behaviour.choose, **options | {"name": name})
@@ -162,10 +223,17 @@ class UserController(Controller, kind="OwnController"):
         return f"<{self.behaviour.side} {self.name}, {how}{genes}>"
 
 
+def _simplest(mixed: Mixed) -> Space:
+    if not mixed.is_choice.any():
+        return Reals(mixed.length, mixed.low, mixed.high)
+    return mixed.parts[0] if len(mixed.parts) == 1 else mixed
+
+
 class _Decorator:
     """Make a function of a view a controller, bare or with options.
 
-    genes: names, each with `(low, high)` or `(low, high, count)`, read as `view.genes.NAME`.
+    genes: names, each with `(low, high)`, `(low, high, count)` or `ga.Choices(count, alleles)`,
+        read as `view.genes.NAME`. Equal bounds lock a gene.
     memory: names, each with its value when a game starts, kept as `view.memory.NAME`.
     reasons: the words for the numbers given to `view.explain`.
     compiled: False runs it as ordinary Python.

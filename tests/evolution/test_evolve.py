@@ -164,7 +164,7 @@ def test_a_case_bases_weights_evolve():
     options = {"generations": 5, "start": "random", "champion": "mean", "fresh_games": 300}
     run = pw.evolve(given, "legacy", rules="original", **options)
     fresh = pw.play(run.champion, "legacy", seeds=run.games.seed, rules="original").score.mean()
-    reactive = run.compare(cbr.CasePlayer(cases)).score[0]
+    reactive = run.compare(cbr.CasePlayer(cases, ties="earliest")).score[0]
     assert fresh == run.champions.fresh[0] > 1.5 * reactive
     assert len(set(run.champion.weights.values())) == len(cbr.ATTRIBUTES)
 
