@@ -124,6 +124,8 @@ class Batch:
 
     def play_on_gpu(self, results: np.ndarray) -> None:
         """A GPU checks no index and reports no exception, so the CPU plays some games again."""
+        if any(player.probes for player in self.players):
+            raise InputError("device: attributes of your own cannot run on a GPU")
         gpu.play(self.players, self.rules, [np.array(g, float) for g in self.given], results)
         doubted = np.flatnonzero(results["ticks"] == 0)[:_SAMPLE]
         if any(player.behaviour.by_user for player in self.players):

@@ -11,6 +11,7 @@ from ..engine.state import PLAYING
 from ..errors import InputError
 from ..players import Controller
 from ..players.fresh_start import Unrepeatable
+from ..players.probes import with_traceback
 from ..players.user import UserController
 from ..progress import Stopped
 
@@ -64,14 +65,16 @@ def blame(
     if pairing and isinstance(culprit, UserController) and culprit.behaviour.compiled:
         retried = [culprit.uncompiled(quiet=True) if p is culprit else p for p in players]
         error = _error_of(pairing.until(tick, retried), seed, tick) or error
-    frames = traceback.extract_tb(error.__traceback__)
-    file = _file_of(culprit)
-    own = [frame for frame in frames if frame.filename == file or not is_library(frame.filename)]
-    line = f", at line {own[-1].lineno} in {own[-1].name}, `{own[-1].line}`" if own else ""
+    function, line = culprit.behaviour.choose, ""
+    if state["probing"]:
+        name, function = list(culprit.probes.items())[state["probing"] - 1]
+        error = with_traceback(error, function, workspace, simulator)
+        line = f", in the attribute {name!r}"
+    line += users_line(error, function if culprit.behaviour.by_user or line else None)
     character = "" if who == PACMAN else f" (as {CHARACTERS[who].title()})"
     failure = ControllerError(
         f"{culprit.name}{character} failed in tick {tick:,} of the game with seed {seed}"
-        f"{line.removesuffix(', ``')}: {type(error).__name__}: {error}"
+        f"{line}: {type(error).__name__}: {error}"
     )
     failure.controller, failure.seed, failure.tick = culprit.name, seed, tick
     failure._earlier = pairing.until(tick - 1, players) if pairing and tick > 1 else None
@@ -79,9 +82,15 @@ def blame(
     return failure
 
 
-def _file_of(controller: Controller) -> str:
-    code: Any = getattr(controller.behaviour.choose, "__code__", None)
-    return code.co_filename if code else ""
+def users_line(error: BaseException, function: Any) -> str:
+    """The last line of the user's code in a traceback, as a phrase; empty if there is none."""
+    file = getattr(getattr(function, "__code__", None), "co_filename", "")
+    frames = traceback.extract_tb(error.__traceback__)
+    own = [frame for frame in frames if frame.filename == file or not is_library(frame.filename)]
+    if not own:
+        return ""
+    source = f", `{own[-1].line}`" if own[-1].line else ""
+    return f", at line {own[-1].lineno} in {own[-1].name}{source}"
 
 
 def _error_of(pairing: "Pairing", seed: int, tick: int) -> Exception | None:

@@ -93,7 +93,9 @@ class Pairing:
                 "pacman": _explained(pacman, reasons[:, PACMAN]),
                 "ghosts": _explained(ghosts, reasons[:, :GHOSTS]),
             }
-            replay.comparisons = pacman.comparisons(states, reasons[:, PACMAN], self.rules)
+            for player in (pacman, ghosts):  # the replay has room for one side's
+                if not replay.comparisons:
+                    replay.comparisons = player.comparisons(states, reasons, self.rules)
         return replay
 
 

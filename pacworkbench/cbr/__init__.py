@@ -1,7 +1,7 @@
-"""Case-based reasoning for Pac-Man, after Lamontagne, Rugamba and Mineau."""
+"""Case-based reasoning for either side, after Lamontagne, Rugamba and Mineau."""
 
-from .attributes import ATTRIBUTES, PAPER_ATTRIBUTES
-from .episodes import acquire, observe
+from .acquisition import acquire, observe
+from .attributes import ATTRIBUTES, GHOST_ATTRIBUTES, PAPER_ATTRIBUTES
 from .files import load, save
 from .player import CasePlayer
 from .revision import forget, retain, revise
@@ -9,6 +9,7 @@ from .segmentation import Segmentation
 
 __all__ = [
     "ATTRIBUTES",
+    "GHOST_ATTRIBUTES",
     "PAPER_ATTRIBUTES",
     "CasePlayer",
     "Segmentation",

@@ -1,4 +1,4 @@
-"""A case's conditions: the attributes of section 3.1, and three of our own."""
+"""A case's conditions: the attributes of section 3.1 and three of ours, or a ghost's."""
 
 from typing import Any
 
@@ -20,7 +20,16 @@ _PAPER = {
 # Distances alone cannot say which way to go.
 SPANS = _PAPER | {"heading": 1, "pill_direction": 1, "ghost_direction": 1}
 ATTRIBUTES, PAPER_ATTRIBUTES = list(SPANS), list(_PAPER)
-COUNT = len(ATTRIBUTES)
+GHOST_SPANS = {
+    "ghost": 1,
+    "edible": 1,
+    "pacman_distance": 16,
+    "pacman_heading": 1,
+    "teammate_distance": 8,
+}
+GHOST_ATTRIBUTES = list(GHOST_SPANS)
+SPANS_OF = {"pacman": SPANS, "ghosts": GHOST_SPANS}
+COUNT = len(ATTRIBUTES)  # no side has more
 ABSENT = 255  # out of sight, in the lair, or not there at all
 
 POWER, OPEN, DISTANCES, GHOST, EDIBLE, POWER_PILL, FRUIT, HEADING, PILL_WAY, GHOST_WAY = map(
@@ -69,3 +78,18 @@ def describe(view: View, conditions: Any) -> None:
     conditions[FRUIT] = _cells_to(view, view.fruit)
     conditions[HEADING] = view.last_move
     conditions[PILL_WAY] = _way_to(view, view.nearest_pill(True))
+
+
+@compiled
+def describe_ghost(view: View, conditions: Any) -> None:
+    """Fill in the attributes from what a ghost can see, in the order of GHOST_ATTRIBUTES."""
+    pacman, teammate = view.pacman, ABSENT
+    for number in range(GHOSTS):
+        other = view.ghost(number)
+        if number != view.me and other.visible and other.lair_time == 0:
+            teammate = min(teammate, _cells_to(view, other.node))
+    conditions[0] = view.me
+    conditions[1] = view.edible_time > 0
+    conditions[2] = _cells_to(view, pacman.node) if pacman.visible else ABSENT
+    conditions[3] = pacman.last_move if pacman.visible else ABSENT
+    conditions[4] = teammate

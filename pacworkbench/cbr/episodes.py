@@ -1,56 +1,55 @@
-"""From replays to episodes, one for each cell entered. Each is already a reactive case."""
+"""Finding a game's episodes: one for each cell that Pac-Man enters, or each choice of a ghost."""
 
-from collections.abc import Iterable
 from functools import cache
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import numba
 import numpy as np
-import pandas as pd
 
-from ..arena.pairing import Pairing
-from ..compiler.jit import entry_point
-from ..compiler.records import copied, copy_record, layout, numba_type, spanned
-from ..engine.maze import Maze
-from ..engine.moves import NEUTRAL, PACMAN
-from ..engine.rules import Rules, RulesLike
-from ..engine.simulator import Simulator, Workspace
-from ..engine.state import NO_REASON, REAL, Game
-from ..engine.tables import is_cell
-from ..engine.view import view_of
-from ..errors import InputError, each
-from ..players import ControllerLike
-from ..progress import stop_if_checking
-from .attributes import ATTRIBUTES, COUNT, describe
+from ..compiler.jit import compiled, entry_point
+from ..compiler.records import copied, layout, numba_type
+from ..engine.moves import GHOSTS, NEUTRAL, PACMAN, contains, onward
+from ..engine.simulator import Workspace
+from ..engine.state import Game
+from ..engine.tables import MazeTables, is_cell
+from ..engine.tick import needs_move
+from ..players import Side
 
-if TYPE_CHECKING:
-    from ..arena.replay import Replay
-
-LETTERS = "URDL"  # an action is a string of these, one for each cell
-NO_OUTCOME = -1  # she died, or the level or the game ended
-HORIZON = 12  # cells
-DISCOUNT = 0.85  # for each cell
+LETTERS = "URDL"  # an action is a string of these, one for each episode
+NO_OUTCOME = -1  # she died, the level or the game ended, or a ghost was eaten or turned round
+HORIZONS = {"pacman": 12, "ghosts": 2}  # episodes, which come to about as many cells
+DISCOUNT = 0.85  # for each episode
 DEATH = -500  # points
 
 
 class Episode:
-    tick: Annotated[int, "i4"]
+    state: Annotated[int, "i4"]  # the number of the one in which it began
+    who: Annotated[int, "u1"]
+    time: Annotated[int, "i4"]
     maze: Annotated[int, "u4"]  # its id
     cell: Annotated[int, "u2"]
-    conditions: Annotated[Any, ("u1", COUNT)]
-    move: Annotated[int, "u1"]
+    heading: Annotated[int, "u1"]
+    move: Annotated[int, "u1"]  # NEUTRAL if none was made
     outcome: Annotated[int, "i2"]
-    points: Annotated[int, "i4"]
-    died: Annotated[bool, "?"]
+    points: Annotated[int, "i4"]  # Pac-Man's
+    died: Annotated[bool, "?"]  # whether she did
 
 
 EPISODE = layout(Episode)
 
 
-def _scan(states: Any, simulators: Any, episodes: Any, separately: bool) -> int:
-    """Fill in episodes and count them. Going back to the cell just left starts no new one."""
-    count, is_open, simulator = 0, False, simulators[0]
-    mazes = spanned(simulator.mazes)
+@compiled
+def _begin(episode: Episode, states: Any, index: int, who: int, maze: MazeTables) -> None:
+    body = states[index].pacman if who == PACMAN else states[index].ghosts[who]
+    episode.state, episode.who, episode.maze = index, who, maze.id
+    episode.cell, episode.heading = body.node, body.last_move
+    episode.move, episode.outcome, episode.points, episode.died = NEUTRAL, NO_OUTCOME, 0, False
+
+
+@compiled
+def _scan_pacman(states: Any, mazes: Any, episodes: Any) -> int:
+    """Going back to the cell just left starts no new episode."""
+    count, is_open = 0, False
     for index in range(len(states)):
         state, before = states[index], states[max(index - 1, 0)]
         node = state.pacman.node
@@ -65,116 +64,78 @@ def _scan(states: Any, simulators: Any, episodes: Any, separately: bool) -> int:
             continue
         if is_open:
             episodes[count - 1].outcome = node
-        copy_record(simulator.match.game, state)
-        episode = episodes[count]
-        describe(view_of(simulator, simulator.match, REAL, PACMAN, PACMAN), episode.conditions)
-        episode.tick = index + 1
-        episode.maze = mazes[state.maze].id
-        episode.cell = node
-        episode.move, episode.outcome, episode.points, episode.died = NEUTRAL, NO_OUTCOME, 0, False
-        count, is_open = count + 1, not separately
+        _begin(episodes[count], states, index, PACMAN, mazes[state.maze])
+        count, is_open = count + 1, True
     return count
+
+
+@compiled
+def _scan_ghost(states: Any, mazes: Any, episodes: Any, who: int) -> int:
+    """An episode lasts until the ghost's next choice, or until the game interferes."""
+    count, is_open = 0, False
+    for index in range(len(states)):
+        state, before = states[index], states[max(index - 1, 0)]
+        ghost, maze = state.ghosts[who], mazes[state.maze]
+        if is_open:
+            episode = episodes[count - 1]
+            episode.points += state.score - before.score
+            episode.died = state.eaten[PACMAN]
+            was_moved = state.eaten[PACMAN] or state.eaten[who] or state.level != before.level
+            is_open = not (was_moved or state.last_reversal == before.clock)
+            legal = onward(maze.nodes[episode.cell].exits, episode.heading) if is_open else 0
+            if episode.state == index - 1 and contains(legal, ghost.last_move):
+                episode.move = ghost.last_move
+        if needs_move(ghost, maze):
+            if is_open:
+                episodes[count - 1].outcome = ghost.node
+            _begin(episodes[count], states, index, who, maze)
+            episodes[count].time = count
+            count, is_open = count + 1, True
+    return count
+
+
+def _scan(states: Any, mazes: Any, episodes: Any, who: int) -> int:
+    """Fill in one character's episodes, and count them."""
+    if who == PACMAN:
+        return _scan_pacman(states, mazes, episodes)
+    return _scan_ghost(states, mazes, episodes, who)
 
 
 @cache
 def _compiled_scan(scale: int) -> Any:
-    arrays = [numba_type(kind, scale)[::1] for kind in (Game, Simulator, Episode)]
-    signature = numba.int64(*arrays, numba.bool_)
+    arrays = [numba_type(kind, scale)[::1] for kind in (Game, MazeTables, Episode)]
+    signature = numba.int64(*arrays, numba.int64)
     return entry_point(_scan, signature, "the reader of episodes", __name__, scale)
 
 
-def scan(
-    states: np.ndarray, rules: Rules, mazes: tuple[Maze, ...] = (), *, separately: bool = False
-) -> np.ndarray:
-    """`Episode` records, including any in which she never left the cell.
+def episodes_of(states: np.ndarray, workspace: Workspace, side: Side) -> np.ndarray:
+    """A game's `Episode` records in which a move was made, one character after another."""
+    states, room, found = np.ascontiguousarray(states), np.empty(len(states), EPISODE), []
+    for who in [PACMAN] if side == "pacman" else range(GHOSTS):
+        count = _compiled_scan(workspace.scale)(states, workspace.mazes, room, who)
+        found.append(_without_unmade(copied(room[:count])))
+    episodes = np.concatenate(found, dtype=EPISODE)
+    if side == "pacman":
+        episodes["time"] = np.arange(len(episodes))
+    return episodes
 
-    With `separately`, the states are not one game, and each that is on a cell gives a record.
+
+def _without_unmade(episodes: np.ndarray) -> np.ndarray:
+    """An episode with no move was cut short, so the one before it takes over its ending."""
+    unmade = np.flatnonzero(episodes["move"] == NEUTRAL)
+    last = unmade[(unmade > 0) & (episodes["outcome"][unmade - 1] != NO_OUTCOME)]
+    episodes["outcome"][last - 1] = NO_OUTCOME
+    episodes["died"][last - 1] = episodes["died"][last]
+    return np.delete(episodes, unmade)
+
+
+def what_followed(episodes: Any, side: Side = "pacman") -> np.ndarray:
+    """Each episode's discounted points within the horizon and the life, less for a death.
+
+    For the ghosts it is the negative of that, so that more is better for either side.
     """
-    episodes = np.empty(len(states), EPISODE)
-    workspace = Workspace(rules, mazes=mazes)
-    arguments = (np.ascontiguousarray(states), workspace.simulators, episodes, separately)
-    return copied(episodes[: _compiled_scan(workspace.scale)(*arguments)])
-
-
-def what_followed(episodes: Any) -> np.ndarray:
-    """Each episode's discounted points within the horizon and the life, less for a death."""
     rewards = episodes["points"] + float(DEATH) * episodes["died"]
     goes_on, total = episodes["outcome"] != NO_OUTCOME, rewards
-    for _ in range(HORIZON - 1):
+    for _ in range(HORIZONS[side] - 1):
         total = rewards + DISCOUNT * goes_on * np.append(total[1:], 0)
-    return total
-
-
-def _rules_of(replay: "Replay", given: Rules | None) -> Rules:
-    """The rules decide what Pac-Man could see, so they are never guessed."""
-    if replay.setup:
-        recorded = replay.setup.rules
-        if given and _sight(given) != _sight(recorded):
-            raise InputError(
-                f"rules: a replay was recorded with another sight ({recorded.describe()}); "
-                "give rules only for replays that have no notes"
-            )
-        return recorded
-    if given is None:
-        raise InputError(
-            "rules: a replay without notes, such as the Java framework's, does not say what "
-            'Pac-Man could see; give rules="classic" for full sight or "cig2017" for line sight'
-        )
-    if given.fruit:
-        raise InputError("rules: they have fruit, which a replay without notes does not record")
-    return given
-
-
-def _sight(rules: Rules) -> tuple[str, int]:
-    return rules.pacman_sight, 0 if rules.pacman_sight == "full" else rules.sight_limit
-
-
-def acquire(replays: Iterable["Replay"], *, rules: RulesLike | None = None) -> pd.DataFrame:
-    """A row for each cell entered: a reactive case base. The replays are read one at a time.
-
-    The conditions are what Pac-Man could see. Give `rules` for replays that do not record theirs.
-    """
-    given = None if rules is None else Rules.of(rules)
-    games, reasons = [], []
-    for replay in each(replays):
-        if not hasattr(replay, "states"):
-            raise InputError(f"replays: expected Replay objects, not {replay!r}; see Replay.load")
-        episodes = scan(replay.states, _rules_of(replay, given), replay.mazes)
-        # An episode with no move was cut short, so the one before it takes over its ending.
-        unmade = np.flatnonzero(episodes["move"] == NEUTRAL)
-        last = unmade[(unmade > 0) & (episodes["outcome"][unmade - 1] != NO_OUTCOME)]
-        episodes["outcome"][last - 1] = NO_OUTCOME
-        episodes["died"][last - 1] = episodes["died"][last]
-        games.append(np.delete(episodes, unmade))
-        reasons.append(np.append(replay.reasons[:, PACMAN], NO_REASON)[games[-1]["tick"]])
-    if not sum(map(len, games)):
-        cause = "Pac-Man never leaves a cell in them" if games else "there are none"
-        raise InputError(f"replays: {cause}, so there are no episodes")
-    episodes = np.concatenate(games)
-    lengths = [len(game) for game in games]
-    columns: dict[str, Any] = {
-        "game": np.arange(len(games), dtype="i4").repeat(lengths),
-        "time": np.concatenate([np.arange(length, dtype="i4") for length in lengths]),
-        "maze": episodes["maze"],
-        "state": episodes["cell"].astype("i2"),
-        "cell": episodes["cell"].astype("i2"),
-        **dict(zip(ATTRIBUTES, episodes["conditions"].T, strict=True)),
-        "action": pd.Categorical.from_codes(episodes["move"], pd.Index(list(LETTERS))),
-        **{name: episodes[name] for name in ("outcome", "points", "died")},
-        "followed": what_followed(episodes),
-        "reason": np.concatenate(reasons).astype("i4"),
-    }
-    return pd.DataFrame(columns)
-
-
-def observe(
-    teacher: ControllerLike,
-    ghosts: ControllerLike,
-    seeds: Iterable[int],
-    *,
-    rules: RulesLike = "cig2017",
-) -> pd.DataFrame:
-    """Record a game for each seed, and acquire their cases."""
-    pairing = Pairing(teacher, ghosts, rules)
-    stop_if_checking()
-    return acquire(pairing.record_each(seeds, explain=False))
+    return total if side == "pacman" else 0 - total

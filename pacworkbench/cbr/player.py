@@ -1,4 +1,4 @@
-"""Reuse: a Pac-Man who plays from a case base."""
+"""A Pac-Man or a ghost team that plays from a case base."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -9,129 +9,50 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from pydantic import Field
 
-from ..compiler.jit import compiled
 from ..engine.maze import MAZE_NAMES
-from ..engine.moves import UNKNOWN, Move, opposite
+from ..engine.moves import CHARACTERS, PACMAN, UNKNOWN, Move
 from ..engine.rules import Rules
-from ..engine.tables import is_cell, next_cell
-from ..engine.view import View
+from ..engine.simulator import Workspace
 from ..errors import Count, InputError, Number, Settings, unknown
 from ..ga.spaces import Reals
-from ..players.controller import Behaviour, Controller
+from ..players.controller import Controller
+from ..players.probes import key_of_probe
 from . import retrieval
-from .attributes import ABSENT, ATTRIBUTES, PAPER_ATTRIBUTES, describe
-from .episodes import scan
-from .files import checked, load, save
-from .retrieval import (
-    BEST_CASES,
-    BY_CHANCE,
-    CAPS,
-    MAX_K,
-    QUERY,
-    SLOPES,
-    TIE_RULE,
-    Ties,
-    cases_at,
-    moves_start,
-    nearest,
-    row_of,
-)
+from .attributes import ABSENT, GHOST_ATTRIBUTES, PAPER_ATTRIBUTES, SPANS_OF
+from .conditions import Attributes, Describer, checked_attributes
+from .files import checked, load, own_attributes, save, side_of
+from .retrieval import CAP, MAX_K, SLOPE, Ties
+from .reuse import BEHAVIOURS, NO_CASE
 
-# Her memory: the moves still to play, and the level they are for; then her episode's number, its
-# cell, and the tick in which it began.
-NEXT, END, LEVEL, TIME, CELL, BEGAN = range(6)
-NO_CASE = 2**31 - 1  # any other reason is a case's row
 _WEIGHT_RANGE = 256.0  # the greatest weight of a genome, as a multiple of the least
-
-Neighbours = Annotated[Count, Field(le=MAX_K)]
-
-
-@compiled
-def case_player(view: View) -> int:
-    memory, data = view.memory, view.data
-    if view.was_eaten(view.me) or memory[LEVEL] != view.level:
-        memory[NEXT], memory[END], memory[LEVEL] = UNKNOWN, UNKNOWN, view.level
-        memory[CELL] = UNKNOWN
-        if memory[BEGAN] == view.clock - 1:  # she never left that cell, so it was no episode
-            memory[TIME] -= 1
-        # A life starts between two cells, and a teacher may always have gone the other way.
-        back = opposite(view.last_move)
-        if not _has_cases(view, view.last_move) and _has_cases(view, back):
-            return back
-    if not is_cell(view.maze, view.node):
-        return view.last_move
-    if memory[CELL] != view.node:
-        memory[CELL], memory[BEGAN] = view.node, view.clock
-        memory[TIME] = 0 if memory[TIME] == UNKNOWN else memory[TIME] + 1
-    if memory[NEXT] == memory[END]:
-        case = _retrieve(view)
-        if case == UNKNOWN:
-            view.explain(NO_CASE)
-            return view.random_onward()
-        view.explain(row_of(data, case))
-        memory[NEXT] = moves_start(data, case)
-        memory[END] = moves_start(data, case + 1)
-    memory[NEXT] += 1
-    return data[memory[NEXT] - 1]
-
-
-@compiled
-def _has_cases(view: View, move: int) -> bool:
-    cell = next_cell(view.maze, view.node, move)
-    first, end = cases_at(view.data, view.maze.id, cell)
-    return end > first
-
-
-@compiled
-def _retrieve(view: View) -> int:
-    """The nearest case among those whose first move has most votes; UNKNOWN if there is none."""
-    data, pad = view.data, view.notepad
-    describe(view, pad[QUERY])
-    tiebreak = view.below(2**30) if view.genes[TIE_RULE] == BY_CHANCE else view.memory[TIME]
-    found = nearest(data, view.genes, view.maze.id, view.node, tiebreak, pad)
-    votes = 0  # a byte for each move
-    for place in range(found):
-        votes += 1 << 8 * data[moves_start(data, pad[BEST_CASES, place])]
-    chosen, most = UNKNOWN, 0
-    for place in range(found):
-        case = pad[BEST_CASES, place]
-        support = votes >> 8 * data[moves_start(data, case)] & 255
-        if support > most:
-            chosen, most = case, support
-    return chosen
+_USUAL = {"pacman": PAPER_ATTRIBUTES, "ghosts": GHOST_ATTRIBUTES}  # that count by default
+_OWN_WORDS = {str(UNKNOWN): "–"}
+_Amount = Annotated[Number, Field(ge=0)]
 
 
 class _Options(Settings):
-    weights: dict[str, Annotated[Number, Field(ge=0)]] = dict.fromkeys(PAPER_ATTRIBUTES, 1.0)
-    k: Neighbours = 1
+    weights: dict[str, _Amount] = {}
+    k: Annotated[Count, Field(le=MAX_K)] = 1
     graded: bool = False
     ties: Ties = "time"
-
-
-def _vector(weights: Mapping[str, float]) -> np.ndarray:
-    return np.array([weights.get(attribute, 0) for attribute in ATTRIBUTES], float)
-
-
-def _measure(options: _Options) -> np.ndarray:
-    for attribute in options.weights:
-        if attribute not in ATTRIBUTES:
-            raise unknown("attribute", attribute, ATTRIBUTES)
-    if options.weights and not any(options.weights.values()):
-        raise InputError("weights: at least one should be above 0")
-    return retrieval.measure(_vector(options.weights), options.k, options.graded, options.ties)
+    spans: dict[str, _Amount] = {}
 
 
 class CasePlayer(Controller):
     """On each cell she retrieves a case that starts there, and plays its moves out blind.
 
-    By default this is the paper's: the one case with most of its attributes equal. `weights` maps
-    attributes to their importance, the others being ignored. With `graded`, near distances match
-    in part. With `k` above 1, that many cases vote. Among equally similar cases, `ties` picks the
-    one nearest in "time", the "earliest" or a "random" one. A cell with no cases gets a random
-    onward move.
+    Given ghosts' cases, it is a team whose members do so at each choice. By default this is the
+    paper's retrieval: the one case with most of its attributes equal. A place with no cases gets a
+    random onward move.
+
+    weights: attributes and their importance. The others are ignored.
+    attributes: the functions of any attributes of your own that the cases were acquired with.
+    k: how many of the nearest cases vote.
+    graded: whether near distances, and near values of your own attributes, match in part.
+    spans: for your own attributes, the difference at which they stop matching. 0 is exact.
+    ties: among equally similar cases, the nearest in "time", the "earliest" or a "random" one.
     """
 
-    BEHAVIOUR = Behaviour("pacman", case_player, notepad_rows=5)
     OPTIONS = _Options
 
     def __init__(
@@ -139,20 +60,67 @@ class CasePlayer(Controller):
         cases: pd.DataFrame,
         weights: Mapping[str, float] | None = None,
         *,
+        attributes: Attributes | None = None,
         k: int = 1,
         graded: bool = False,
+        spans: Mapping[str, float] | None = None,
         ties: Ties = "time",
-        name: str = "case_player",
+        name: str | None = None,
     ) -> None:
-        given = {} if weights is None else {"weights": weights}
-        super().__init__(name, self.BEHAVIOUR, k=k, graded=graded, ties=ties, **given)
         self.cases = checked(cases, "cases")
-        self.genes = _measure(self.options)
-        self.data = retrieval.pack(self.cases)
+        side, own = side_of(self.cases), own_attributes(self.cases)
+        if weights is None:
+            weights = dict.fromkeys([*_USUAL[side], *own], 1.0)
+        self.probes = checked_attributes(attributes, side)
+        for attribute in self.probes.keys() - set(own):
+            raise InputError(
+                f"attributes: the cases have no {attribute}; give it to cbr.acquire too"
+            )
+        options = {"weights": weights, "k": k, "graded": graded, "spans": spans or {}, "ties": ties}
+        name = name or BEHAVIOURS[side, False].choose.__name__
+        super().__init__(name, BEHAVIOURS[side, bool(self.probes)], **options)
+        self._ranges = {attribute: _range_of(self.cases[attribute]) for attribute in self.probes}
+        self.genes = self._checked_measure()
+        self.data = retrieval.pack(self.cases, list(self.probes))
+
+    def __key__(self) -> Any:
+        return super().__key__(), list(map(key_of_probe, self.probes.values()))
+
+    @property
+    def _attributes(self) -> list[str]:
+        """All that it can count, in the order of its genes."""
+        return [*SPANS_OF[self.side], *self.probes]
+
+    def _checked_measure(self) -> np.ndarray:
+        own = own_attributes(self.cases)
+        lacking = [name for name in own if self.weights.get(name) and name not in self.probes]
+        if lacking:
+            raise InputError(
+                f"attributes: the cases need your functions for {', '.join(lacking)}; give them "
+                f"as attributes={{{lacking[0]!r}: ...}}"
+            )
+        for attribute in self.weights:
+            if attribute not in [*self._attributes, *own]:
+                raise unknown("attribute", attribute, self._attributes)
+        for attribute in self.options.spans.keys() - set(own):
+            raise InputError(f"spans: {attribute!r} is not an attribute of your own")
+        if self.weights and not any(self.weights.values()):
+            raise InputError("weights: at least one should be above 0")
+        return self._measure(self._weight_vector)
+
+    def _measure(self, weights: np.ndarray) -> np.ndarray:
+        options = self.options
+        usual = SPANS_OF[self.side] | self._ranges
+        spans = [options.spans.get(name, usual[name] * options.graded) for name in self._attributes]
+        return retrieval.measure(weights, np.array(spans, float), options.k, options.ties)
 
     @property
     def weights(self) -> dict[str, float]:
         return self.options.weights
+
+    @property
+    def _weight_vector(self) -> np.ndarray:
+        return np.array([self.weights.get(attribute, 0) for attribute in self._attributes], float)
 
     @property
     def space(self) -> Reals:
@@ -162,21 +130,20 @@ class CasePlayer(Controller):
         """
         if not self.weights:
             raise InputError(f"{self.name!r} counts no attribute, so it has no weights to evolve")
-        return Reals(len(ATTRIBUTES))
+        return Reals(len(self._attributes))
 
     @property
     def genome(self) -> np.ndarray:
-        weights = _vector(self.weights)
+        weights = self._weight_vector
         return 1 + np.log((weights / weights.max()).clip(1 / _WEIGHT_RANGE)) / np.log(_WEIGHT_RANGE)
 
     def genes_from(self, genomes: np.ndarray) -> np.ndarray:
-        weights = _WEIGHT_RANGE ** (genomes - 1) * (_vector(self.weights) > 0)
-        rest = (self.options.k, self.options.graded, self.options.ties)
-        return np.array([retrieval.measure(each, *rest) for each in weights])
+        weights = _WEIGHT_RANGE ** (genomes - 1) * (self._weight_vector > 0)
+        return np.array(list(map(self._measure, weights)))
 
     def with_genome(self, genome: ArrayLike, name: str | None = None) -> Self:
         weights = _WEIGHT_RANGE ** (np.asarray(genome, float) - 1)
-        counted = zip(ATTRIBUTES, weights.tolist(), strict=True)
+        counted = zip(self._attributes, weights.tolist(), strict=True)
         return self.with_options(name, weights={a: w for a, w in counted if self.weights.get(a)})
 
     @property
@@ -189,21 +156,23 @@ class CasePlayer(Controller):
 
     def with_cases(self, cases: pd.DataFrame, name: str | None = None) -> Self:
         """The same retrieval from other cases."""
-        return type(self)(cases, name=name or self.name, **dict(self.options))
+        options = dict(self.options)
+        return type(self)(cases, attributes=self.probes, name=name or self.name, **options)
 
     def remade(self, name: str, options: dict[str, Any]) -> Self:
-        checked = _Options(**options)
-        return self.replaced(name=name, options=checked, genes=_measure(checked))
+        other = self.replaced(name=name, options=_Options(**options))
+        return other.replaced(genes=other._checked_measure())
 
     def content(self, path: Path) -> dict[str, Any]:
-        """Its cases go beside the file, as Parquet."""
+        """Its cases go beside the file, as Parquet. `needs` names the user's functions."""
         save(self.cases, path.with_suffix(".parquet"))
-        return {"options": dict(self.options)}
+        return {"options": dict(self.options), "needs": list(self.probes)}
 
     @classmethod
     def from_content(cls, content: dict[str, Any], path: Path) -> Controller:
         options: Any = {"ties": "earliest"} | content["options"]  # the rule of files that name none
-        return cls(load(path.with_suffix(".parquet")), **options)
+        cases = load(path.with_suffix(".parquet"))
+        return cls(cases, attributes=content.get("attributes"), **options)
 
     def check(self, rules: Rules) -> None:
         mazes = self.cases["maze"].unique()
@@ -226,22 +195,36 @@ class CasePlayer(Controller):
         """Each retrieval's conditions beside the case's, for the attributes that count."""
         if not self.weights:
             return {}
-        (choosing,) = ((reasons[1:] >= 0) & (reasons[1:] != NO_CASE)).nonzero()
-        seen = scan(states[choosing], rules, separately=True)["conditions"].astype(int)
-        stored = self.cases[ATTRIBUTES].iloc[reasons[choosing + 1]].to_numpy(int)
-        slopes, caps = self.genes[SLOPES:CAPS], self.genes[CAPS:]
+        is_ours = (np.arange(len(CHARACTERS)) == PACMAN) == (self.side == "pacman")
+        choosing, who = ((reasons[1:] >= 0) & (reasons[1:] != NO_CASE) & is_ours).nonzero()
+        describer = Describer(self.side, self.probes)
+        seen = np.hstack(describer(states, Workspace(rules), choosing, who), dtype=float)
+        stored = self.cases[self._attributes].iloc[reasons[choosing + 1, who]].to_numpy(float)
+        slopes, caps = self.genes[SLOPE::2], self.genes[CAP::2]
         (used,) = caps.nonzero()
-        match = 1 - np.minimum(abs(seen - stored) * slopes, caps)[:, used] / caps[used]
-        names = [ATTRIBUTES[number] for number in used]
+        with np.errstate(over="ignore"):  # an exact match has a huge slope
+            match = 1 - np.fmin(abs(seen - stored) * slopes, caps)[:, used] / caps[used]
+        names = [self._attributes[number] for number in used]
         return {
             "attributes": names,
-            "words": [_words(name) for name in names],
+            "words": [_OWN_WORDS if name in self.probes else _words(name) for name in names],
             "ticks": (choosing + 2).tolist(),
-            "now": seen[:, used].tolist(),
-            "case": stored[:, used].tolist(),
+            "who": [CHARACTERS[each].title() for each in who] if self.side == "ghosts" else [],
+            "now": _shown(seen[:, used]),
+            "case": _shown(stored[:, used]),
             "match": np.round(100 * match).astype(int).tolist(),
             "similarity": np.round(100 * match @ caps[used] / caps.sum()).astype(int).tolist(),
         }
+
+
+def _range_of(values: pd.Series) -> float:
+    known = values[values != UNKNOWN].to_numpy(float)
+    return float(np.ptp(known)) if len(known) else 0
+
+
+def _shown(values: np.ndarray) -> list[Any]:
+    values = np.nan_to_num(values, nan=UNKNOWN, posinf=UNKNOWN, neginf=UNKNOWN).round(3)
+    return (values if (values % 1).any() else values.astype(int)).tolist()
 
 
 def _words(attribute: str) -> dict[str, str]:
@@ -249,4 +232,6 @@ def _words(attribute: str) -> dict[str, str]:
     words = [] if attribute.endswith("distance") else ["no", "yes"]
     if attribute.endswith(("heading", "direction")):
         words = [move.name.lower() for move in Move]
+    if attribute == "ghost":
+        words = [name.title() for name in CHARACTERS]
     return {str(value): word for value, word in [*enumerate(words), (ABSENT, "–")]}

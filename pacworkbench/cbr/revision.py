@@ -8,8 +8,15 @@ import numpy as np
 import pandas as pd
 
 from ..errors import InputError
-from .files import checked
-from .player import NO_CASE
+from .files import checked, own_attributes, side_of
+from .reuse import NO_CASE
+
+_BAD = {"pacman": -100, "ghosts": -200}  # she scores all the time, which counts against a ghost
+
+
+def _alike(cases: pd.DataFrame, episodes: pd.DataFrame) -> None:
+    if side_of(cases) != side_of(episodes):
+        raise InputError(f"episodes: acquire them with side={side_of(cases)!r}, as the cases were")
 
 
 def _with_record(cases: pd.DataFrame) -> pd.DataFrame:
@@ -23,6 +30,7 @@ def revise(cases: pd.DataFrame, episodes: pd.DataFrame) -> pd.DataFrame:
     """Update each case's `uses`, and its `value`: the mean of what followed them."""
     cases = _with_record(cases)
     episodes = checked(episodes, "episodes", "reason", "followed")
+    _alike(cases, episodes)
     rows = episodes["reason"].to_numpy()
     used = (rows >= 0) & (rows != NO_CASE)
     rows = rows[used]
@@ -40,11 +48,21 @@ def revise(cases: pd.DataFrame, episodes: pd.DataFrame) -> pd.DataFrame:
 def retain(cases: pd.DataFrame, episodes: pd.DataFrame, least: float = 15) -> pd.DataFrame:
     """Add the episodes that were followed by at least `least`, as cases."""
     episodes = checked(episodes, "episodes", "followed")
-    good = episodes[episodes["followed"] >= least].assign(uses=0, value=0.0)
-    return pd.concat([_with_record(cases), good], ignore_index=True)
-
-
-def forget(cases: pd.DataFrame, least: float = -100, uses: int = 2) -> pd.DataFrame:
-    """Drop the cases whose value is under `least` after at least `uses` uses."""
     cases = _with_record(cases)
+    _alike(cases, episodes)
+    if different := set(own_attributes(cases)) ^ set(own_attributes(episodes)):
+        raise InputError(
+            f"episodes: acquire them with the cases' attributes; they differ in {min(different)}"
+        )
+    good = episodes[episodes["followed"] >= least].assign(uses=0, value=0.0)
+    return pd.concat([cases, good], ignore_index=True)
+
+
+def forget(cases: pd.DataFrame, least: float | None = None, uses: int = 2) -> pd.DataFrame:
+    """Drop the cases whose value is under `least` after at least `uses` uses.
+
+    `least` is by default -100 for Pac-Man, and -200 for ghosts.
+    """
+    cases = _with_record(cases)
+    least = _BAD[side_of(cases)] if least is None else least
     return cases[(cases["uses"] < uses) | (cases["value"] >= least)].reset_index(drop=True)

@@ -9,7 +9,7 @@ from scipy.special import entr
 from ..engine.tables import MAX_NODES
 from ..errors import InputError, Seed, Settings
 from .episodes import LETTERS, NO_OUTCOME
-from .files import checked
+from .files import checked, side_of
 
 
 def _entropy(hits: np.ndarray, trials: np.ndarray | float) -> np.ndarray:
@@ -60,6 +60,8 @@ class Segmentation:
         )
         steps = episodes[["game", "time"]].diff().to_numpy()[1:]
         backwards = (steps[:, 0] == 0) & (steps[:, 1] < 0) & (episodes["time"][1:] > 0)
+        if side_of(episodes) == "ghosts":  # one ghost's episodes follow another's
+            backwards &= episodes["ghost"].diff()[1:] == 0
         if episodes.empty or backwards.any() or (episodes["action"].str.len() > 1).any():
             raise InputError(
                 "episodes should be as cbr.acquire gives them: in order, and not merged"
@@ -108,6 +110,8 @@ class Segmentation:
 
     def _junctions(self) -> np.ndarray:
         """For each cell, whether it has more than two ways out."""
+        if side_of(self.episodes) == "ghosts":
+            return np.ones(self.cell_count, bool)
         exits = self.episodes[["open_up", "open_right", "open_down", "open_left"]].sum(axis=1)
         return exits.groupby(self._cells).first().to_numpy() > 2
 

@@ -39,6 +39,7 @@ class Binding:
     gene_rows: Annotated[int, "i8"]  # the address of a population's, of which each game takes one
     data: Annotated[Any, Span("u1")]
     first_memory: Annotated[Any, ("i8", MEMORY)]
+    probes: Annotated[Any, Span("i8")]  # the addresses of a user's functions that it calls
 
 
 class Simulator:
@@ -46,6 +47,8 @@ class Simulator:
     seed: Annotated[int, "i8"]
     asked: Annotated[int, "u1"]  # who chose last, and so is to blame for an exception
     new_game: Annotated[bool, "?"]  # until an uncompiled controller has been asked in it
+    probing: Annotated[int, "u1"]  # which probe is running, counted from 1; 0 if none is
+    reading: Annotated[float, "f8"]  # what the latest probe returned
     options: Annotated[Options, Options]
     mazes: Annotated[Any, Span(MazeTables)]
     notepads: Annotated[Any, Span(Notepad)]  # one for each character, or none

@@ -56,8 +56,16 @@ def side_of(players: list[Any], opponents: list[Any]) -> Side | None:
     return max(fits, key=fits.__getitem__)
 
 
-def load_controller(path: str | PathLike[str], function: Any = None) -> Controller:
-    """Open any saved controller. One of your own also needs its function, as files hold no code."""
+def load_controller(
+    path: str | PathLike[str], function: Any = None, *, attributes: Any = None
+) -> Controller:
+    """Open any saved controller.
+
+    Files hold no code. So one of your own also needs its `function`, and a case player needs the
+    functions of any `attributes` of your own.
+    """
+    if attributes is not None:
+        return Controller.load(path, attributes=attributes)
     if function is None:
         return RuleTable.load(path) if is_rule_file(Path(path)) else Controller.load(path)
     with reading(path, "controller of your own") as content:

@@ -12,6 +12,7 @@ from ..engine.rules import Rules
 from ..engine.simulator import ALWAYS, BY_CHOICES, BY_NEWS, Workspace
 from .controller import Controller
 from .fresh_start import FreshStarts
+from .probes import attach, compiled_probes
 from .python_view import asker
 from .turns import Turn, compiled_turn
 
@@ -42,6 +43,7 @@ class Lineup:
         self.rules, self.controllers = rules, controllers
         behaviours = [controller.behaviour for controller in controllers]
         self._turns = [compiled_turn(b, rules.scale, rules.sight_of(b.side)) for b in behaviours]
+        self._probes = [compiled_probes(each.probes, rules.scale) for each in controllers]
 
     def workspace(self, count: int = 1) -> Workspace:
         workspace = workspace_for(self.rules, self._turns, count)
@@ -50,10 +52,13 @@ class Lineup:
         workspace.playing = starts if uncompiled else nullcontext()
         if any(each.behaviour.by_user for each in self.controllers):
             start_beating()
-        for controller, turn in zip(self.controllers, self._turns, strict=True):
+        for controller, turn, probes in zip(
+            self.controllers, self._turns, self._probes, strict=True
+        ):
             behaviour = controller.behaviour
             binding = workspace.binding(controller.behaviour.side)
             equip(workspace, controller, turn)
+            attach(workspace, behaviour.side, probes)
             woken = BY_NEWS if behaviour.waits_for_news else ALWAYS
             binding["turn"] = address_of(turn.code)
             binding["woken"] = woken if behaviour.every_tick else BY_CHOICES

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
@@ -154,7 +154,7 @@ class RuleTable(Genetic):
         return cls(moves, "random_table", **options)
 
     @classmethod
-    def load(cls, path: str | PathLike[str], name: str | None = None) -> Self:
+    def load(cls, path: str | PathLike[str], name: str | None = None, **code: Any) -> Self:
         """Read a file of rules such as `{UP,2,Hunted,Hunter;DOWN}`, in any order."""
         path = Path(path)
         if not is_rule_file(path):

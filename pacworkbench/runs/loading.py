@@ -9,6 +9,7 @@ from typing import Any, Literal
 import pandas as pd
 import pydantic
 
+from .. import cbr
 from ..arena.replay import Replay
 from ..errors import InputError
 from ..players import load_controller
@@ -111,11 +112,16 @@ class Run:
 
 
 def _champion(path: Path) -> Any:
-    """A controller; for a user's own, the dict that its `with_genes` takes."""
+    """A controller, unless it needs a user's code.
+
+    A user's own then gives the dict that its `with_genes` takes, and a case player its cases.
+    """
     content = read_record(path)
-    return (
-        content["options"] if content.get("kind") == UserController.kind else load_controller(path)
-    )
+    if content.get("kind") == UserController.kind:
+        return content["options"]
+    if content.get("needs"):
+        return cbr.load(path.with_suffix(".parquet"))
+    return load_controller(path)
 
 
 def load_run(folder: str | PathLike[str]) -> Run:

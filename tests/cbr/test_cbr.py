@@ -7,7 +7,7 @@ import pacworkbench as pw
 from pacworkbench import cbr
 from pacworkbench.cbr import attributes
 from pacworkbench.cbr.episodes import NO_OUTCOME, what_followed
-from pacworkbench.cbr.player import NO_CASE
+from pacworkbench.cbr.reuse import NO_CASE
 from pacworkbench.cbr.segmentation import residual_uncertainty
 from pacworkbench.compiler.jit import compiled
 from pacworkbench.engine.moves import BLINKY, INKY, LEFT, PACMAN, PINKY, RIGHT, UP
@@ -79,7 +79,7 @@ def test_a_replay_without_notes_needs_its_rules():
         cbr.acquire(replay)[cbr.ATTRIBUTES]
     )
     for given, rules, message in (
-        (bare, None, "does not say what Pac-Man could see"),
+        (bare, None, "does not say what the teacher could see"),
         (bare, "original", "fruit"),
         (replay, "classic", "recorded with another sight"),
     ):

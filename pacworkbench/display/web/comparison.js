@@ -1,6 +1,6 @@
 // The latest retrieved case beside the present, attribute by attribute.
 
-function createComparison({ attributes, words, ticks, now, case: stored, match, similarity }) {
+function createComparison({ attributes, words, ticks, who, now, case: stored, match, similarity }) {
   const title = element("div", { class: "pw-similarity" });
   const rows = attributes.map((name) => {
     const cells = [element("span", {}), element("span", {}), element("meter", { max: 100 })];
@@ -11,8 +11,9 @@ function createComparison({ attributes, words, ticks, now, case: stored, match, 
 
   function update(tick) {
     const latest = ticks.findLastIndex((then) => then <= tick);
+    const whose = who?.[latest] ? `, for ${who[latest]}` : "";
     title.textContent =
-      latest < 0 ? "No case retrieved yet" : `Latest case: ${similarity[latest]}% similar`;
+      latest < 0 ? "No case retrieved yet" : `Latest case${whose}: ${similarity[latest]}% similar`;
     rows.forEach(({ cells }, i) => {
       const word = (values) =>
         latest < 0 ? "" : (words[i][values[latest][i]] ?? values[latest][i]);
