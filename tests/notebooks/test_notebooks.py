@@ -80,6 +80,15 @@ def test_the_lesson_on_controllers(tmp_path):
     assert pw.Replay.load(tmp_path / "your_own_controller/champion_1.txt").mazes[0].id > 4
 
 
+def test_the_lessons_on_fitness_and_cases(tmp_path):
+    result = reproduce("your_own_fitness", "case_based_ghosts", "-f", QUICK, "--output", tmp_path)
+    assert result.exit_code == 0, result.output
+    glutton, pacifist = read(tmp_path, "your_own_fitness")["fitnesses"].ghosts_eaten
+    assert glutton > 2 * pacifist
+    scores = read(tmp_path, "case_based_ghosts")["scores"].set_index("team").score
+    assert scores["with way"] < scores["random ghosts"] / 2
+
+
 def test_the_champions_replay_is_the_game_it_was_scored_on(outputs):
     replay = pw.Replay.load(outputs / "thesis_rates/champion_1.txt")
     assert replay.score == pd.read_csv(outputs / "thesis_rates/champions.csv").training.min()
