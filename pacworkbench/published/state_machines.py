@@ -129,7 +129,7 @@ _CLAIMS = {
         "5.4",
         "the four chosen operators are the best combination",
         "",
-        "how far its champions trail the top combination's, on fresh seeds (%)",
+        "how far its champions trail on fresh seeds (%)",
         "fsm_factorial",
     ),
     "chromosome_improves": Claim(
