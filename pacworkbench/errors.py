@@ -1,6 +1,7 @@
 """The error raised for bad input, and the base of every validated group of settings."""
 
 import difflib
+import errno
 from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, TypeVar
 
@@ -14,6 +15,15 @@ class InputError(ValueError):
     def _render_traceback_(self) -> list[str]:
         """Make IPython show the message without a traceback."""
         return [f"InputError: {self}"]
+
+
+class MissingFileError(InputError, FileNotFoundError):
+    def __init__(self, path: Any) -> None:
+        super().__init__(path)
+        self.errno, self.filename = errno.ENOENT, str(path)
+
+    def __str__(self) -> str:
+        return f"there is no file {self.filename}"
 
 
 def unknown(kind: str, name: object, known: Iterable[str]) -> InputError:

@@ -1,18 +1,22 @@
 """Progress bars, and what work on a pool's thread knows of the caller that waits for it."""
 
+import functools
 import os
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
 import tqdm.auto
 
+P = ParamSpec("P")
 T = TypeVar("T")
 DELAY = 2.0  # seconds of work before a bar appears
 AS_TEXT = "PACWORKBENCH_TEXT_PROGRESS"  # set to the seconds between lines, where no widget shows
+_CONTINUES = "The work that was finished is stored, so running this again continues it."
+_STARTS_AGAIN = "Nothing was stored. With checkpoints=FOLDER, running it again would continue it."
 _FORMAT = "{desc}: {percentage:3.0f}%|{bar}| {elapsed} gone, {remaining} left"
 
 
@@ -53,6 +57,23 @@ def checking() -> Iterator[None]:
 def stop_if_checking() -> None:
     if scope.checking:
         raise _Checked
+
+
+def interruptible(verb: Callable[P, T]) -> Callable[P, T]:
+    """Have a verb that takes `checkpoints` say, when it is interrupted, what became of its work."""
+
+    @functools.wraps(verb)
+    def run(*arguments: P.args, **named: P.kwargs) -> T:
+        try:
+            return verb(*arguments, **named)
+        except KeyboardInterrupt as interrupt:
+            advice = _CONTINUES if named.get("checkpoints") else _STARTS_AGAIN
+            interrupt.add_note(advice)
+            lines = [f"KeyboardInterrupt: {interrupt}".removesuffix(": "), advice]
+            interrupt._render_traceback_ = lines.copy  # type: ignore[attr-defined]
+            raise
+
+    return run
 
 
 def bar(total: int, unit: str, shown: bool = True) -> Any:

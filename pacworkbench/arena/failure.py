@@ -2,8 +2,10 @@
 
 import traceback
 from collections.abc import Sequence
+from types import TracebackType
 from typing import TYPE_CHECKING, Any
 
+from ..compiler.compile_errors import place
 from ..compiler.references import is_library
 from ..engine.moves import CHARACTERS, PACMAN
 from ..engine.simulator import Workspace
@@ -26,7 +28,12 @@ class ControllerError(RuntimeError):
     controller: str
     seed: int
     tick: int
+    _lines: Sequence[str] = ()  # of the user's code that led to it, if there are several
     _earlier: "Pairing | None"  # its players with the genes of that game, stopping a tick before
+
+    def _render_traceback_(self) -> list[str]:
+        """Make IPython show the message and the user's own lines, without the library's."""
+        return [f"ControllerError: {self}", *self._lines]
 
     def replay(self) -> "Replay":
         """The game up to the tick before."""
@@ -65,12 +72,13 @@ def blame(
     if pairing and isinstance(culprit, UserController) and culprit.behaviour.compiled:
         retried = [culprit.uncompiled(quiet=True) if p is culprit else p for p in players]
         error = _error_of(pairing.until(tick, retried), seed, tick) or error
-    function, line = culprit.behaviour.choose, ""
+    function: Any = culprit.behaviour.choose if culprit.behaviour.by_user else None
+    line = ""
     if state["probing"]:
         name, function = list(culprit.probes.items())[state["probing"] - 1]
         error = with_traceback(error, function, workspace, simulator)
         line = f", in the attribute {name!r}"
-    line += users_line(error, function if culprit.behaviour.by_user or line else None)
+    line += users_line(error, function)
     character = "" if who == PACMAN else f" (as {CHARACTERS[who].title()})"
     failure = ControllerError(
         f"{culprit.name}{character} failed in tick {tick:,} of the game with seed {seed}"
@@ -79,18 +87,27 @@ def blame(
     failure.controller, failure.seed, failure.tick = culprit.name, seed, tick
     failure._earlier = pairing.until(tick - 1, players) if pairing and tick > 1 else None
     failure.__cause__, failure.__suppress_context__ = error, True
-    return failure
+    own = _users_frames(error, function)
+    if len(own) > 1:
+        failure._lines = [text.rstrip() for text in traceback.format_tb(own[0])]
+    return failure.with_traceback(own[0] if own else None)  # so that a debugger stops there
+
+
+def _users_frames(error: BaseException, function: Any) -> list[TracebackType]:
+    """A traceback of the user's code alone, as its entries from the outermost inwards."""
+    file = getattr(getattr(function, "__code__", None), "co_filename", "")
+    entries: list[TracebackType] = []
+    for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
+        if frame.f_code.co_filename == file or not is_library(frame.f_code.co_filename):
+            entries.insert(0, TracebackType(entries[0] if entries else None, frame, -1, line))
+    return entries
 
 
 def users_line(error: BaseException, function: Any) -> str:
     """The last line of the user's code in a traceback, as a phrase; empty if there is none."""
-    file = getattr(getattr(function, "__code__", None), "co_filename", "")
-    frames = traceback.extract_tb(error.__traceback__)
-    own = [frame for frame in frames if frame.filename == file or not is_library(frame.filename)]
-    if not own:
+    if not (own := _users_frames(error, function)):
         return ""
-    source = f", `{own[-1].line}`" if own[-1].line else ""
-    return f", at line {own[-1].lineno} in {own[-1].name}{source}"
+    return f", at {place(own[-1].tb_frame.f_code, own[-1].tb_lineno)}"
 
 
 def _error_of(pairing: "Pairing", seed: int, tick: int) -> Exception | None:

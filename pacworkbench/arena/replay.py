@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from functools import cached_property
 from os import PathLike
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,6 +12,7 @@ from ..engine.maze import Maze, MazeLike, built_in_mazes, tables_of
 from ..engine.moves import CHARACTERS, MOVE_NAMES
 from ..engine.state import NO_REASON
 from ..errors import each
+from ..storage.files import to_read, to_write
 from .replay_notes import (
     BELIEF_COLUMNS,
     MESSAGE_COLUMNS,
@@ -62,21 +62,21 @@ class Replay:
 
         `mazes` are those that the file numbers from 0, if it has no notes and they are your own.
         """
-        text = Path(path).read_text("utf-8-sig", "replace")
-        notes = Notes(Path(path))
+        path = to_read(path)
+        text = path.read_text("utf-8-sig", "replace")
+        notes = Notes(path)
         known = tuple(map(Maze.of, each(mazes or ()))) or notes.mazes() or built_in_mazes()
         states = parse_states(text, str(path), tables_of(known))
         return cls(states, mazes=known, **notes.fields(states))
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the Java framework's format, and beside it PATH.json with what that omits."""
+        path = to_write(path)
         if self.setup:
-            check_room_for_notes(Path(path))
-        Path(path).write_text(
-            format_states(self.states, tables_of(self.mazes)), "utf-8", newline="\n"
-        )
+            check_room_for_notes(path)
+        path.write_text(format_states(self.states, tables_of(self.mazes)), "utf-8", newline="\n")
         if self.setup:
-            write_notes(Path(path), self)
+            write_notes(path, self)
 
     @property
     def score(self) -> int:
@@ -163,4 +163,4 @@ class Replay:
         """Animate every `step`th tick from `start` to `stop`, by default in up to 1,000 frames."""
         from ..display.stills import write_gif
 
-        write_gif(self, path, start, stop, step)
+        write_gif(self, to_write(path), start, stop, step)

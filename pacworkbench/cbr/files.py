@@ -10,6 +10,7 @@ from ..engine.moves import MOVES
 from ..engine.tables import MAX_NODES
 from ..errors import InputError
 from ..players import Side
+from ..storage.files import to_read, to_write
 from .attributes import ATTRIBUTES, GHOST_ATTRIBUTES
 from .episodes import LETTERS
 
@@ -79,10 +80,11 @@ def save(cases: pd.DataFrame, path: str | PathLike[str]) -> None:
     cases = checked(cases, "cases")
     is_plain = side_of(cases) == "pacman" and not own_attributes(cases)
     cases.attrs = {"format": 1 if is_plain else FORMAT}
-    cases.to_parquet(path, index=False)
+    cases.to_parquet(to_write(path), index=False)
 
 
 def load(path: str | PathLike[str]) -> pd.DataFrame:
+    path = to_read(path)
     try:
         cases = pd.read_parquet(path)
     except ValueError:

@@ -110,13 +110,16 @@ class _Announcer(event.Listener):
 
     said: set[str] = set()
 
-    def __init__(self, what: str) -> None:
-        self.what = what
+    def __init__(self, what: str, is_cached: bool) -> None:
+        self.what, self.is_cached = what, is_cached
 
     def on_start(self, event: Any) -> None:
         if self.what and self.what not in self.said:
-            sys.stderr.write(f"pacworkbench: compiling {self.what} (first use only) ...\n")
-        self.said.add(self.what)
+            note = " (first use only)" if self.is_cached else ""
+            print(f"pacworkbench: compiling {self.what}{note} ...", file=sys.stderr, flush=True)
+        if self.is_cached:  # a user's function is announced again after each edit
+            self.said.add(self.what)
+        self.what = ""
 
     def on_end(self, event: Any) -> None:
         pass
@@ -136,7 +139,7 @@ def entry_point(
     )
     function.__qualname__ = f"{function.__name__}_{key}_{SOURCE_DIGEST}"
     ours = home.startswith("pacworkbench.")
-    with event.install_listener("numba:compile", _Announcer(what)):
+    with event.install_listener("numba:compile", _Announcer(what, ours)):
         return numba.njit(signature, cache=ours, nogil=nogil, no_cfunc_wrapper=True, **_OPTIONS)(
             function
         )

@@ -5,7 +5,6 @@ An interval is read from the columns `NAME_low` and `NAME_high`.
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -14,6 +13,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
+from ..storage.files import to_write
 from .diagrams import state_machine as state_machine
 from .maze_maps import maze_heat_map as maze_heat_map
 from .maze_maps import merged_states as merged_states
@@ -331,6 +331,6 @@ def distributions(
 def save(ax: Axes, stem: str | PathLike[str]) -> None:
     """Write the figure as STEM.pdf and STEM.png."""
     figure: Any = ax.figure
-    Path(stem).parent.mkdir(parents=True, exist_ok=True)
+    stem = to_write(stem)
     figure.savefig(f"{stem}.pdf", metadata={"CreationDate": None})
     figure.savefig(f"{stem}.png")

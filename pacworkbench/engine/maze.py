@@ -13,6 +13,7 @@ import numpy as np
 
 from ..compiler.records import layout
 from ..errors import InputError, unknown
+from ..storage.files import located, to_read
 from .graph import Fault, Graph
 from .node_files import is_node_file, read_node_file
 from .tables import CACHE_LINE, MazeTables, scale_for
@@ -54,7 +55,7 @@ class Maze:
     @classmethod
     def load(cls, path: str | PathLike[str]) -> "Maze":
         """Read a tile map, a Berkeley layout or one of the Java framework's node files."""
-        with Path(path).open(encoding="utf-8", errors="replace") as file:
+        with to_read(path).open(encoding="utf-8", errors="replace") as file:
             maze = cls(file.read(MAX_TEXT + 1), str(path))
         maze.name = Path(path).stem
         return maze
@@ -68,7 +69,7 @@ class Maze:
             return cls(str(maze["text"]), str(maze["name"]), bare=True)
         if isinstance(maze, str) and maze.strip().lower() in MAZE_NAMES:
             return built_in_mazes()[MAZE_NAMES.index(maze.strip().lower())]
-        if isinstance(maze, str | PathLike) and "\n" not in str(maze) and Path(maze).is_file():
+        if isinstance(maze, str | PathLike) and "\n" not in str(maze) and located(maze).is_file():
             return cls.load(maze)
         raise unknown("maze", maze, [*MAZE_NAMES, "the path of a file", "a pw.Maze"])
 

@@ -164,12 +164,12 @@ class Driver:
         rngs = [protocol.seeds.rng(Purpose.TRAINING, plan.repeat) for plan in plans]
         going = dict(zip(searches, rngs, strict=True))
         for _ in track(range(plans[0].generations + 1), "generation", self.progress):
+            if not going:
+                continue  # a bar that is left early looks interrupted
             seeds = [self._training_seeds(search, rng) for search, rng in going.items()]
             advance(list(going), self.contest, seeds, workers)
             if self.stop:
                 going = {search: rng for search, rng in going.items() if not self.stop(search)}
-            if not going:
-                break
         return [self._finished(*each, workers) for each in zip(searches, plans, strict=True)]
 
     def _training_seeds(self, search: Search, rng: np.random.Generator) -> np.ndarray:

@@ -17,8 +17,8 @@ from ..engine.moves import Move
 from ..engine.rules import RulesLike
 from ..errors import Seed, Settings
 from ..players import Controller
-from ..runs.folders import project_root
 from ..seeds import draw_seeds
+from ..storage.files import located
 
 
 class _Choices(Settings):
@@ -47,7 +47,7 @@ class Arcade(anywidget.AnyWidget):
         folder: str | PathLike[str] | None = None,
     ) -> None:
         choices = _Choices(seed=seed, name=name)
-        self.folder = project_root() / "outputs/played" if folder is None else Path(folder)
+        self.folder = located("outputs/played" if folder is None else folder).absolute()
         self.replays: list[Replay] = []
         self.files: list[Path] = []
         self._rng = np.random.default_rng(choices.seed)

@@ -2,7 +2,6 @@
 
 import html
 from os import PathLike
-from pathlib import Path
 
 import ipywidgets as widgets
 
@@ -10,16 +9,16 @@ from ..display.player import Player
 from ..display.tables import captioned
 from ..display.web_files import web
 from ..errors import InputError
-from ..runs.folders import project_root
 from ..runs.loading import Run
 from ..runs.report import finished_runs, heading, item_html
+from ..storage.files import located
 
 
 class RunBrowser(widgets.VBox):
     """Shows the tables, figures and replays of any run under a folder, by default outputs/."""
 
     def __init__(self, folder: str | PathLike[str] | None = None) -> None:
-        self.folder = project_root() / "outputs" if folder is None else Path(folder)
+        self.folder = located("outputs" if folder is None else folder)
         self.runs = widgets.Dropdown(description="Run", style={"description_width": "initial"})
         self.content = widgets.VBox()
         refresh = widgets.Button(description="Refresh", icon="refresh")

@@ -17,7 +17,7 @@ from ..engine.rules import Rules
 from ..engine.view import View
 from ..errors import InputError, Settings, unknown
 from ..ga.spaces import Choices, Mixed, Space
-from ..storage.files import write_text
+from ..storage.files import to_read, to_write, write_text
 
 FORMAT = 1  # of a controller's file
 CHAMPIONS = Path(__file__).with_name("champions")
@@ -204,8 +204,9 @@ class Controller:
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write a file that `pw.load_controller` opens. It holds no code."""
-        content = {"format": FORMAT, "kind": self.kind} | self.content(Path(path))
-        write_text(Path(path), json.dumps(content) + "\n")
+        path = to_write(path)
+        content = {"format": FORMAT, "kind": self.kind} | self.content(path)
+        write_text(path, json.dumps(content) + "\n")
 
     def content(self, path: Path) -> dict[str, Any]:
         """What its file holds, besides its format and kind."""
@@ -225,7 +226,7 @@ class Controller:
             kind = cls.KINDS.get(content["kind"], Controller)
             if not issubclass(kind, cls):
                 raise ValueError(f"it holds a {content['kind']}")
-            loaded: Any = kind.from_content(content | code, Path(path))
+            loaded: Any = kind.from_content(content | code, to_read(path))
         return loaded.named(name or Path(path).stem)
 
     # Replays
@@ -249,8 +250,9 @@ class Controller:
 @contextmanager
 def reading(path: str | PathLike[str], what: str) -> Iterator[dict[str, Any]]:
     """A controller's JSON. A fault that shows while it is used is reported with the file's name."""
+    text = to_read(path).read_bytes()
     try:
-        content = json.loads(Path(path).read_bytes())
+        content = json.loads(text)
         if content["format"] > FORMAT:
             raise ValueError("it was written by a newer pacworkbench")
         yield content

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError, each, unknown
+from ..storage.files import to_read
 from .controller import OTHER_SIDE, REGISTRY, SIDE_NAMES, Controller, ControllerLike, Side, reading
 from .rule_table import RuleTable, is_rule_file
 from .user import UserController
@@ -67,7 +68,7 @@ def load_controller(
     if attributes is not None:
         return Controller.load(path, attributes=attributes)
     if function is None:
-        return RuleTable.load(path) if is_rule_file(Path(path)) else Controller.load(path)
+        return RuleTable.load(path) if is_rule_file(to_read(path)) else Controller.load(path)
     with reading(path, "controller of your own") as content:
         if content["kind"] != UserController.kind:
             raise ValueError(f"it holds a {content['kind']}, which needs no function")

@@ -76,7 +76,7 @@ def compiled_probe(name: str, function: Any, scale: int) -> Any:
         copy = CompiledCopy(function)
         ask = FunctionType(_ask.__code__, globals() | {"_probe": copy.function})
         try:
-            _COMPILED[key] = entry_point(ask, numba.void(numba_type(Simulator, scale)), "", "")
+            _COMPILED[key] = entry_point(ask, numba.void(numba_type(Simulator, scale)), name, "")
         except Exception as error:  # Numba has no one class for what it cannot compile
             raise InputError(
                 f"{name} should compile and return a number: {summary(error, copy.codes)}"

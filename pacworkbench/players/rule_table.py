@@ -17,6 +17,7 @@ from ..engine.tick import FLASH_TIME
 from ..engine.view import View
 from ..errors import InputError, Settings, each
 from ..ga.spaces import Choices
+from ..storage.files import to_read, to_write
 from .controller import REGISTRY, Behaviour, Genetic
 from .rule_notation import (
     ACTORS,
@@ -156,7 +157,7 @@ class RuleTable(Genetic):
     @classmethod
     def load(cls, path: str | PathLike[str], name: str | None = None, **code: Any) -> Self:
         """Read a file of rules such as `{UP,2,Hunted,Hunter;DOWN}`, in any order."""
-        path = Path(path)
+        path = to_read(path)
         if not is_rule_file(path):
             return super().load(path, name)
         moves = parse_rules(path.read_text("utf-8-sig", "replace"), str(path))
@@ -167,7 +168,7 @@ class RuleTable(Genetic):
         if Path(path).suffix == ".json":
             super().save(path)
         elif self.is_only_rules:
-            Path(path).write_text(format_rules(self.genes), "utf-8", newline="\n")
+            to_write(path).write_text(format_rules(self.genes), "utf-8", newline="\n")
         else:
             raise InputError(f"{path}: a file of rules would lose the table's options; use .json")
 

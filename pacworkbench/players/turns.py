@@ -150,7 +150,7 @@ def _user_turn(behaviour: Behaviour, scale: int, sight: int) -> Turn:
     copy = user_code.CompiledCopy(function)
     choose = _user_choice(behaviour, copy.function)
     try:
-        code = _compile(behaviour, choose, "", scale, "", sight)
+        code = _compile(behaviour, choose, function.__name__, scale, "", sight)
     except Exception as error:  # Numba has no one class for what it cannot compile
         raise InputError(
             f"{function.__name__} will not compile: {summary(error, copy.codes)}. To run it as "

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
-from ..storage.files import DRAFTS, draft_in, write_text
-from .folders import RECORD, STARTED, UNFINISHED, WORK, acquire, lock_of, project_root, read_record
+from ..storage.files import DRAFTS, draft_in, project_root, write_text
+from .folders import RECORD, STARTED, UNFINISHED, WORK, acquire, lock_of, read_record
 from .ledger import Ledger
 
 _OPEN: weakref.WeakValueDictionary[Path, "Draft"] = weakref.WeakValueDictionary()

@@ -17,8 +17,9 @@ from nbclient.exceptions import DeadKernelError
 
 from .. import progress
 from ..arena.parallel import thread_count
+from ..storage.files import project_root
 from ..storage.keys import digest
-from .folders import NOTEBOOK_CODE, RECORD, acquire, lock_of, project_root, read_record
+from .folders import NOTEBOOK_CODE, RECORD, acquire, lock_of, read_record
 from .jobs import Job
 from .ledger import Ledger
 

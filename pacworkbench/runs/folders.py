@@ -18,17 +18,6 @@ _PATIENCE = 3  # seconds; the kernel of a command that was killed takes one to n
 NOTEBOOK_CODE = "PACWORKBENCH_NOTEBOOK_CODE"  # the command sets it to a digest of the code cells
 
 
-def project_root() -> Path:
-    """The nearest folder, from here upwards, with notebooks/ and parameters/; else here."""
-    here = Path.cwd()
-    projects = (
-        folder
-        for folder in (here, *here.parents)
-        if (folder / "notebooks").is_dir() and (folder / "parameters").is_dir()
-    )
-    return next(projects, here)
-
-
 def lock_of(folder: Path, holder: str = "run") -> FileLock:
     """It lies beside the folder. The system frees it if its holder dies."""
     return FileLock(folder.with_name(f".{folder.name}.{holder}.lock"), thread_local=False)

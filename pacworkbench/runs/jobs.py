@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from ..errors import InputError, unknown
 from ..progress import checking
-from .folders import project_root
+from ..storage.files import located, project_root
 from .notebooks import DEFAULT_NOTEBOOKS, HEADING, declared
 from .parameter_files import conformed, read_parameters
 from .parameters import Parameters
@@ -44,7 +44,7 @@ def plan(
         for layers in [[file] for file in files] if each else [usual]:
             paths = [_parameter_file(layer, notebook, root) for layer in layers]
             name = f"{notebook.stem}-{layers[0].stem}" if each else notebook.stem
-            folder = (output or root / "outputs") / name
+            folder = located(output or "outputs") / name
             jobs.append(Job(notebook, _values(notebook, paths, overrides), folder.resolve()))
     for place, job in enumerate(jobs):
         if job.folder == job.notebook.resolve().parent:

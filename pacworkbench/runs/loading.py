@@ -15,9 +15,10 @@ from ..errors import InputError
 from ..players import load_controller
 from ..players.user import UserController
 from ..published import Paper
+from ..storage.files import located
 from . import table_files
 from .claims import Test
-from .folders import FORMAT, RECORD, STARTED, UNFINISHED, is_running, project_root, read_record
+from .folders import FORMAT, RECORD, STARTED, UNFINISHED, is_running, read_record
 
 
 class Item(pydantic.BaseModel):
@@ -126,7 +127,8 @@ def _champion(path: Path) -> Any:
 
 def load_run(folder: str | PathLike[str]) -> Run:
     """A finished run, by its folder or by its name under outputs/."""
-    return Run(folder if Path(folder).is_dir() else project_root() / "outputs" / folder)
+    path, by_name = located(folder), located(Path("outputs", folder))
+    return Run(by_name if not path.is_dir() and by_name.is_dir() else path)
 
 
 def _flat(record: dict[str, Any]) -> dict[str, Any]:
@@ -137,7 +139,7 @@ def _flat(record: dict[str, Any]) -> dict[str, Any]:
 
 def list_runs(folder: str | PathLike[str] | None = None) -> pd.DataFrame:
     """A row for each run under a folder, by default outputs/, finished or not."""
-    root = project_root() / "outputs" if folder is None else Path(folder)
+    root = located("outputs" if folder is None else folder)
     if not root.is_dir():
         raise InputError(f"{root}: there is no such folder")
     paths = sorted({file.parent for name in (STARTED, RECORD) for file in root.rglob(name)})

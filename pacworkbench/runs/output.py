@@ -27,12 +27,12 @@ from ..players import Controller, RuleTable
 from ..progress import scope
 from ..published import Paper
 from ..seeds import Purpose
-from ..storage.files import DRAFTS
+from ..storage.files import DRAFTS, project_root
 from ..storage.keys import digest
 from ..storage.store import Store
 from . import claims, table_files
 from .draft import Draft
-from .folders import FORMAT, NOTEBOOK_CODE, RECORD, WORK, project_root, read_record
+from .folders import FORMAT, NOTEBOOK_CODE, RECORD, WORK, read_record
 from .parameters import Parameters
 from .study import Study
 

@@ -4,11 +4,10 @@ import io
 import time
 import zipfile
 from os import PathLike
-from pathlib import Path
 
 import numpy as np
 
-from .files import atomically
+from .files import atomically, located
 
 CHECKPOINT_SECONDS = 2.0
 Entry = dict[str, np.ndarray]
@@ -18,7 +17,7 @@ class Store:
     """A folder of entries. One that is cut short or damaged counts as absent."""
 
     def __init__(self, folder: str | PathLike[str]) -> None:
-        self.folder = Path(folder).absolute()
+        self.folder = located(folder).absolute()
         self.folder.mkdir(parents=True, exist_ok=True)
         self.computed = self.reused = 0  # runs and batches of games, for a run's record
 
