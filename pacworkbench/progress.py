@@ -59,7 +59,7 @@ def stop_if_checking() -> None:
         raise _Checked
 
 
-def interruptible(verb: Callable[P, T]) -> Callable[P, T]:
+def resumable(verb: Callable[P, T]) -> Callable[P, T]:
     """Have a verb that takes `checkpoints` say, when it is interrupted, what became of its work."""
 
     @functools.wraps(verb)

@@ -123,19 +123,22 @@ class Batch:
         _SECONDS[call] = time.monotonic() - started
 
     def play_on_gpu(self, results: np.ndarray) -> None:
-        """A GPU checks no index and reports no exception, so the CPU plays some games again."""
+        """A GPU reports no exception, so the CPU plays the games that it did not finish."""
         if any(player.probes for player in self.players):
             raise InputError("device: attributes of your own cannot run on a GPU")
+        has_users_code = any(player.behaviour.by_user for player in self.players)
+        if has_users_code:
+            self.set_up()  # what will not compile at all is not the GPU's fault
         gpu.play(self.players, self.rules, [np.array(g, float) for g in self.given], results)
-        doubted = np.flatnonzero(results["ticks"] == 0)[:_SAMPLE]
-        if any(player.behaviour.by_user for player in self.players):
-            doubted = np.union1d(doubted, np.arange(len(results))[:_SAMPLE])
-        again = results[doubted]
+        sample = results[results["ticks"] > 0][:_SAMPLE] if has_users_code else results[:0]
+        again = sample.copy()
         again["ticks"] = 0
-        if len(again) and (self.play(again) != results[doubted]).any():
+        if len(again) and (self.play(again) != sample).any():
             raise InputError(
                 'device: the GPU played a game otherwise than the CPU; use device="cpu"'
             )
+        if (failed := results["ticks"] == 0).any():
+            results[failed] = self.play(results[failed])
         check_stop()
 
 

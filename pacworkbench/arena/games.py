@@ -11,7 +11,7 @@ from ..engine.rules import RulesLike
 from ..engine.state import ENDINGS
 from ..errors import Count, InputError, Seed, Settings
 from ..players import ControllerLike
-from ..progress import interruptible, stop_if_checking
+from ..progress import resumable, stop_if_checking
 from ..seeds import draw_seeds
 from ..storage.store import StoreLike, store_of
 from .pairing import Pairing
@@ -32,7 +32,7 @@ class Request(Settings):
     workers: Workers
 
 
-@interruptible
+@resumable
 def play(
     pacman: ControllerLike,
     ghosts: ControllerLike,

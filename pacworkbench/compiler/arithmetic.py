@@ -5,8 +5,9 @@ import operator
 from collections import defaultdict
 from typing import Any
 
-from numba.core import cgutils, ir, lowering, types
+from numba.core import cgutils, ir, types
 
+_Lower: Any = object  # so that a type checker allows the methods of the other base
 _WHOLE = types.Integer | types.IntEnumMember | types.Boolean
 _NUMBER = _WHOLE | types.Float
 _OVERFLOWING = {operator.add: "sadd", operator.sub: "ssub", operator.mul: "smul"}
@@ -25,7 +26,9 @@ def _operator(expression: Any) -> Any:
     return getattr(expression, names[kind]) if kind in names else None
 
 
-class CheckedArithmetic(lowering.Lower):
+class CheckedArithmetic(_Lower):
+    """Goes before Numba's lowering, for the CPU or for a GPU, among a class's bases."""
+
     def pre_lower(self) -> None:
         super().pre_lower()
         self._readers: dict[str, list[Any]] = defaultdict(list)  # statements, by variable
@@ -129,8 +132,8 @@ class CheckedArithmetic(lowering.Lower):
 
     def _is_below(self, real: Any, limit: float) -> Any:
         """Whether a float's size is below a limit, which NaN's never is."""
-        size = self.builder.call(self.module.declare_intrinsic("llvm.fabs", [real.type]), [real])
-        return self.builder.fcmp_ordered("<", size, real.type(limit))
+        under = self.builder.fcmp_ordered("<", real, real.type(limit))
+        return self.builder.and_(under, self.builder.fcmp_ordered(">", real, real.type(-limit)))
 
     def _require_real(self, result: Any, arguments: list[Any]) -> None:
         failed = self.builder.not_(self._is_below(result, math.inf))

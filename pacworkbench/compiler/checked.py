@@ -13,7 +13,7 @@ from typing import Any
 import numba
 from llvmlite import ir as llvm
 from numba import extending
-from numba.core import analysis, cgutils, compiler, compiler_machinery, errors, ir, types
+from numba.core import analysis, cgutils, compiler, compiler_machinery, errors, ir, lowering, types
 from numba.core.typed_passes import NativeLowering, NopythonTypeInference
 from numba.core.untyped_passes import FixupArgs
 
@@ -109,42 +109,46 @@ def _rewritten(block: Any, statement: Any, flags: dict[str, Any]) -> list[Any]:
     return steps
 
 
-@compiler_machinery.register_pass(mutates_CFG=False, analysis_only=False)
-class _AddChecks(compiler_machinery.FunctionPass):
-    _name = "pacworkbench_add_checks"
-
-    def __init__(self) -> None:
-        super().__init__()
-
-    def run_pass(self, state: Any) -> bool:
-        blocks = state.func_ir.blocks
-        first = blocks[min(blocks)]
-        flags = {n: first.scope.define(f"{n}_assigned_", first.loc) for n in _doubtful(blocks)}
-        for block in blocks.values():
-            block.body = [step for each in block.body for step in _rewritten(block, each, flags)]
-        start = [ir.Assign(ir.Const(False, first.loc), flag, first.loc) for flag in flags.values()]
-        if getattr(state.func_id.func, "recurs", False):
-            start += _call(first, _check_depth, [])
-        first.body[:0] = start
-        return True
+def add_checks(state: Any) -> None:
+    """Rewrite a function before its types are known."""
+    blocks = state.func_ir.blocks
+    first = blocks[min(blocks)]
+    flags = {n: first.scope.define(f"{n}_assigned_", first.loc) for n in _doubtful(blocks)}
+    for block in blocks.values():
+        block.body = [step for each in block.body for step in _rewritten(block, each, flags)]
+    start = [ir.Assign(ir.Const(False, first.loc), flag, first.loc) for flag in flags.values()]
+    if getattr(state.func_id.func, "recurs", False):
+        start += _call(first, _check_depth, [])
+    first.body[:0] = start
 
 
-@compiler_machinery.register_pass(mutates_CFG=False, analysis_only=True)
-class _RefuseSurprises(compiler_machinery.FunctionPass):
-    _name = "pacworkbench_refuse_surprises"
-
-    def __init__(self) -> None:
-        super().__init__()
-
-    def run_pass(self, state: Any) -> bool:
-        for block in state.func_ir.blocks.values():
-            for statement in block.body:
-                if problem := refusal(statement, state.typemap):
-                    raise errors.TypingError(problem, statement.loc)
-        return False
+def refuse_surprises(state: Any) -> None:
+    for block in state.func_ir.blocks.values():
+        for statement in block.body:
+            if problem := refusal(statement, state.typemap):
+                raise errors.TypingError(problem, statement.loc)
 
 
-class _Lower(CheckedIndexing):
+def as_pass(step: Callable[[Any], None], machinery: Any = compiler_machinery) -> Any:
+    """A step as a pass of Numba's compiler. The GPU's compiler has machinery of its own."""
+
+    class Pass(machinery.FunctionPass):
+        _name = f"pacworkbench_{step.__name__}"
+
+        def __init__(self) -> None:
+            super().__init__()
+
+        def run_pass(self, state: Any) -> bool:
+            step(state)
+            return True
+
+    return machinery.register_pass(mutates_CFG=False, analysis_only=False)(Pass)
+
+
+_ADD_CHECKS, _REFUSE_SURPRISES = as_pass(add_checks), as_pass(refuse_surprises)
+
+
+class _Lower(CheckedIndexing, lowering.Lower):
     """Also listens for Ctrl-C in each turn of a loop, and on each return from a recursion."""
 
     def pre_lower(self) -> None:
@@ -179,8 +183,8 @@ class _Lowering(NativeLowering):
 class _Compiler(compiler.CompilerBase):
     def define_pipelines(self) -> list[Any]:
         passes = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
-        passes.add_pass_after(_AddChecks, FixupArgs)
-        passes.add_pass_after(_RefuseSurprises, NopythonTypeInference)
+        passes.add_pass_after(_ADD_CHECKS, FixupArgs)
+        passes.add_pass_after(_REFUSE_SURPRISES, NopythonTypeInference)
         passes.passes = [
             (_Lowering if step is NativeLowering else step, name) for step, name in passes.passes
         ]

@@ -38,7 +38,8 @@ def as_sequence(typing_context: Any, owner: Any, value: Any) -> Any:
     kind = Sequence(value.dtype, value.layout) if is_view(owner) else value
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        context.nrt.incref(builder, value, arguments[1])
+        if context.enable_nrt:
+            context.nrt.incref(builder, value, arguments[1])
         return arguments[1]
 
     return kind(owner, value), generate
@@ -70,13 +71,19 @@ def contains(items: Any, item: Any) -> bool:
 @extending.overload(contains)
 def _contains_by_type(items: Any, item: Any) -> Any:
     def number_in(items: Any, item: Any) -> Any:
-        return item + 0 in items
+        found = False
+        for each in items:  # a GPU has no `in` for arrays
+            found |= each == item + 0
+        return found
 
     def item_in(items: Any, item: Any) -> Any:
         return item in items
 
-    is_move = isinstance(item, types.IntEnumMember) and isinstance(items, types.Array)
-    return number_in if is_move else item_in
+    is_row = isinstance(items, types.Array) and items.ndim == 1
+    is_whole = isinstance(item, types.IntEnumMember | types.Integer)
+    if isinstance(item, types.IntEnumMember) and isinstance(items, types.Array) and not is_row:
+        return lambda items, item: item + 0 in items
+    return number_in if is_row and is_whole else item_in
 
 
 def as_array(items: Any, dtype: Any = None) -> np.ndarray:

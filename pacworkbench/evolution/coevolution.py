@@ -11,7 +11,7 @@ from ..arena.parallel import Workers, placed
 from ..engine.rules import RulesLike
 from ..errors import Count, Seed, Settings
 from ..players import OTHER_SIDE, Controller, ControllerLike, Side
-from ..progress import interruptible, stop_if_checking, track
+from ..progress import resumable, stop_if_checking, track
 from ..seeds import draw_seeds
 from ..storage.keys import key_of
 from ..storage.store import Checkpoint, StoreLike, store_of
@@ -44,7 +44,7 @@ def _drawn(hall: list[Controller], request: _Request, rng: np.random.Generator) 
     return [hall[0] if request.rivals == "first" else hall[-1]] * request.opponents
 
 
-@interruptible
+@resumable
 def coevolve(
     pacman: ControllerLike,
     ghosts: ControllerLike,

@@ -14,7 +14,7 @@ from ..arena.parallel import Workers, placed
 from ..engine.rules import PRESETS, Rules, RulesLike
 from ..errors import InputError, Settings, each
 from ..players import OTHER_SIDE, Controller, Side, by_name, find, side_of
-from ..progress import interruptible, stop_if_checking, track
+from ..progress import resumable, stop_if_checking, track
 from ..storage.keys import key_of
 from ..storage.store import Store, StoreLike, store_of
 from .fitness import FitnessLike, objectives_of, over_opponents
@@ -154,7 +154,7 @@ class _Request(Settings):
     workers: Workers
 
 
-@interruptible
+@resumable
 def trial(
     controllers: Any,
     against: Any,

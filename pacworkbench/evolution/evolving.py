@@ -14,7 +14,7 @@ from ..engine.rules import RulesLike
 from ..errors import InputError, Integer, Settings, Several, unknown
 from ..ga.spaces import Reals, Space
 from ..players import ControllerLike, find
-from ..progress import interruptible, stop_if_checking
+from ..progress import resumable, stop_if_checking
 from ..seeds import CallSeeds, Seeds
 from ..storage.keys import key_of
 from ..storage.store import StoreLike, store_of
@@ -35,7 +35,7 @@ class _Request(Settings):
     workers: Workers
 
 
-@interruptible
+@resumable
 def evolve(
     controller: ControllerLike,
     against: Any,

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numba
 
-from ..compiler.checked import whole_or
+from ..compiler.checked import checked, whole_or
 from ..compiler.compile_errors import summary
 from ..compiler.jit import call_python, compiled, entry_point
 from ..compiler.records import as_record, numba_type, spanned
@@ -32,6 +32,7 @@ class Turn(NamedTuple):
     code: Any
     futures: int
     notepad_rows: int
+    sources: tuple[Any, ...] = ()  # the code of a user's functions, to blame if a GPU refuses it
 
 
 def turn_of(
@@ -177,6 +178,14 @@ def compiled_turn(behaviour: Behaviour, scale: int, sight: str = "") -> Turn:
     return Turn(code, behaviour.futures, behaviour.notepad_rows)
 
 
+def _for_a_gpu(function: Any) -> Any:
+    """A user's function, marked for `compiler/cuda.py`. CUDA's simulator runs the CPU's code."""
+    if numba.config.ENABLE_CUDASIM:
+        return checked(function)
+    function.is_users = True
+    return compiled(function)
+
+
 def device_turn(behaviour: Behaviour, rules: Rules) -> Turn:
     """A turn for a GPU kernel to inline."""
     if not behaviour.compiled:
@@ -184,11 +193,11 @@ def device_turn(behaviour: Behaviour, rules: Rules) -> Turn:
     sight = _known_sight(behaviour, rules.sight_of(behaviour.side))
     if (key := (_as_it_is_now(behaviour), sight)) not in _DEVICE_TURNS:
         choose: Any = behaviour.choose
-        room = (behaviour.futures, behaviour.notepad_rows)
+        room, codes = (behaviour.futures, behaviour.notepad_rows), []
         if behaviour.by_user:
-            copy = user_code.CompiledCopy(choose, compiled)
+            copy = user_code.CompiledCopy(choose, _for_a_gpu)
             choose = _user_choice(behaviour, copy.function)
-            room = _room(behaviour, copy)
+            room, codes = _room(behaviour, copy), copy.codes
         turn = turn_of(behaviour.side, choose, behaviour.shared_stream, behaviour.every_tick, sight)
-        _DEVICE_TURNS[key] = Turn(compiled(turn), *room)
+        _DEVICE_TURNS[key] = Turn(compiled(turn), *room, tuple(codes))
     return _DEVICE_TURNS[key]
