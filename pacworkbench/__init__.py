@@ -28,6 +28,7 @@ from .players import (
     find,
     load_controller,
 )
+from .players.entries import load_entries
 from .players.user import ghosts, pacman
 from .seeds import Seeds
 
@@ -66,6 +67,7 @@ __all__ = [
     "ga",
     "ghosts",
     "load_controller",
+    "load_entries",
     "load_run",
     "opponents",
     "pacman",

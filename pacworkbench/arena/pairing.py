@@ -26,6 +26,9 @@ from .replay_notes import Setup
 class Pairing:
     """Checks its arguments at once; nothing is compiled until it plays."""
 
+    # Bytes to keep the simulator in, so that another process can follow games on one thread.
+    shared_memory: np.ndarray | None = None
+
     def __init__(self, pacman: ControllerLike, ghosts: ControllerLike, rules: RulesLike) -> None:
         self.pacman = find("pacman", pacman)
         self.ghosts = find("ghosts", ghosts)

@@ -3,6 +3,7 @@
 An interval is read from the columns `NAME_low` and `NAME_high`.
 """
 
+import textwrap
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from os import PathLike
 from typing import Any
@@ -267,7 +268,9 @@ def estimates(
 
 
 @styled
-def tournament(scores: pd.DataFrame, pacmen: pd.DataFrame, teams: pd.DataFrame) -> Axes:
+def tournament(
+    scores: pd.DataFrame, pacmen: pd.DataFrame, teams: pd.DataFrame, notes: Sequence[str] = ()
+) -> Axes:
     """The score matrix in order of rank, beside both rankings. Returns the matrix's axes."""
     rows, columns = len(pacmen), len(teams)
     size = (6.2 + 0.85 * columns, max(1.6 + 0.55 * rows, 1.9 + 0.3 * (rows + columns)))
@@ -288,6 +291,9 @@ def tournament(scores: pd.DataFrame, pacmen: pd.DataFrame, teams: pd.DataFrame) 
         panel.set(title=title, ylabel="")
         panel.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
     panels["teams"].set_xlabel("Mean score over all opponents")
+    if notes:
+        lines = [textwrap.fill(note, int(13 * size[0])) for note in notes]
+        panels["scores"].figure.supxlabel("\n".join(lines), x=0.01, ha="left", fontsize="medium")
     return ax
 
 

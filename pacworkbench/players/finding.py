@@ -1,6 +1,7 @@
 """Finding a controller by its name, in a function, or in a file."""
 
 import inspect
+from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -8,12 +9,15 @@ from typing import Any
 from ..errors import InputError, each, unknown
 from ..storage.files import to_read
 from .controller import OTHER_SIDE, REGISTRY, SIDE_NAMES, Controller, ControllerLike, Side, reading
+from .entries import EntryFile
 from .rule_table import RuleTable, is_rule_file
 from .user import UserController
 
 
-def find(side: Side, controller: ControllerLike) -> Controller:
-    """A controller from itself, its name, or a plain function, which then runs uncompiled."""
+def find(side: Side, controller: ControllerLike | EntryFile) -> Controller:
+    """A controller from itself, its name, an entry's file, or a function, which runs uncompiled."""
+    if isinstance(controller, EntryFile):
+        controller = controller.load(side)
     if isinstance(controller, Controller):
         if controller.side != side:
             actual = SIDE_NAMES[controller.side]
@@ -40,9 +44,29 @@ def by_name(side: Side, controllers: Any) -> dict[str, Controller]:
     return named
 
 
+def entries_by_name(side: Side, entries: Any) -> dict[str, Any]:
+    """Like `by_name`, but a dict gives the names itself, and its entries are not yet checked."""
+    if not isinstance(entries, Mapping):
+        return by_name(side, entries)
+    named = {}
+    for name, entry in entries.items():
+        if not isinstance(name, str) or not name.strip():
+            raise InputError(f"{side}: an entry's name should be some text, not {name!r}")
+        if isinstance(entry, str):
+            entry = find(side, entry)
+        if isinstance(entry, Controller):
+            name = entry.named(name).name  # which says if a team shares its sight
+        named[name] = entry
+    if not named:
+        raise InputError(f"{side}: give at least one controller")
+    return named
+
+
 def may_play(side: Side, controller: Any) -> bool:
     if isinstance(controller, Controller):
         return controller.side == side
+    if isinstance(controller, EntryFile):
+        return True
     return callable(controller) or str(controller).strip().lower() in REGISTRY[side]
 
 

@@ -1,0 +1,3 @@
+example_size: 2
+ghosts: [po]
+games: 10
