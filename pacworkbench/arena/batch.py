@@ -80,12 +80,10 @@ class Batch:
         if (thread := threading.get_ident()) not in self._workspaces:
             _, lineup, rows, tape = self.set_up()
             self._workspaces[thread] = workspace = lineup.workspace()
-            if self.pairing.shared_memory is not None:
-                self.pairing.shared_memory[:] = workspace.simulators.view("u1")
-                workspace.simulators = self.pairing.shared_memory.view(workspace.simulators.dtype)
             workspace.simulators["beliefs"] = span_of(tape.beliefs)
             for player, genes in zip(self.players, rows, strict=True):
                 workspace.binding(player.behaviour.side)["gene_rows"] = span_of(genes)[0]
+            self.pairing.share(self._workspaces[thread])
         return self._workspaces[thread]
 
     def play(self, chunk: np.ndarray) -> np.ndarray:

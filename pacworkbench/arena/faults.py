@@ -47,7 +47,7 @@ def details_of(error: BaseException) -> dict[str, Any]:
     elif isinstance(error, SystemExit):
         message = f"it called sys.exit({'' if error.code is None else repr(error.code)})"
     else:
-        message = traceback.format_exception_only(error)[-1]
+        message = f"{type(error).__name__}: {error}"
     frames = [(f.filename, f.lineno) for f in traceback.extract_tb(cause.__traceback__)]
     if isinstance(cause, SyntaxError) and cause.filename:
         frames.append((cause.filename, cause.lineno))

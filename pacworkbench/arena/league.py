@@ -95,7 +95,7 @@ class League:
 def _is_built_in(given: Any) -> bool:
     if not isinstance(given, Controller):
         return False
-    return given.behaviour.compiled and not given.behaviour.by_user
+    return given.behaviour.compiled and not given.behaviour.by_user and not given.probes
 
 
 def _count_users(entries: list[Entry]) -> int:

@@ -12,6 +12,7 @@ from ..compiler.records import copied
 from ..engine.messages import DELAYS
 from ..engine.moves import GHOSTS, PACMAN
 from ..engine.rules import GAME_TICKS, Rules, RulesLike
+from ..engine.simulator import Workspace
 from ..engine.state import NO_REASON
 from ..errors import InputError
 from ..players import Controller, ControllerLike, Side, find
@@ -35,6 +36,12 @@ class Pairing:
         self.rules = Rules.of(rules)
         self.pacman.check(self.rules)
         self.ghosts.check(self.rules)
+
+    def share(self, workspace: Workspace) -> None:
+        """Move a new workspace's simulator to the `shared_memory`, if there is any."""
+        if self.shared_memory is not None:
+            self.shared_memory[:] = workspace.simulators.view("u1")
+            workspace.simulators = self.shared_memory.view(workspace.simulators.dtype)
 
     def until(self, tick: int, players: Sequence[Controller]) -> "Pairing":
         """Other players under these rules, in games that stop after a tick."""

@@ -1,5 +1,6 @@
 """Watching an entry's process: keeping its clock, and deciding whose fault a failure is."""
 
+import math
 import multiprocessing
 import signal
 import tempfile
@@ -31,6 +32,7 @@ from .entry_process import (
 from .faults import Fault, place_in
 
 COMPILE_SECONDS = 300  # that compiling may always take, since its speed is not the entry's doing
+_GAMES_TOGETHER = 100  # that share one time limit, if they are not played one by one
 _GLANCE_SECONDS = 0.02
 _STARTING = threading.Lock()
 
@@ -95,7 +97,7 @@ class Referee:
         if doing == "compiling":
             limit = max(limit, COMPILE_SECONDS)
         elif doing == "playing" and seed is None:  # its games advance together, out of sight
-            limit *= len(self.conditions.seeds)
+            limit *= math.ceil(len(self.conditions.seeds) / _GAMES_TOGETHER)
         elif doing == "playing":
             doing = "playing one game"
         self._spent[side, seed] += min(seconds, 1)  # any more, and this machine was asleep
