@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
+import tqdm
 
 from ..engine.rules import Rules
 from ..players import Controller, Side, find
@@ -139,6 +140,7 @@ def _detach(referee: Connection, stack: Path) -> None:
     for stream in range(3):  # input, output and errors
         os.dup2(nowhere, stream)
     os.environ["MPLBACKEND"] = "Agg"  # or `plt.show()` would wait for a person
+    tqdm.tqdm.set_lock(threading.RLock())  # its own is a semaphore, which would leak at a kill
     file = os.open(stack, os.O_WRONLY)
     faulthandler.enable(file, all_threads=False)
     if hasattr(faulthandler, "register"):

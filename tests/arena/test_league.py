@@ -187,7 +187,8 @@ def test_ctrl_c_leaves_no_process_behind_a_script(tmp_path):
         time.sleep(0.05)
     (process,) = entry_processes(script)
     script.send_signal(signal.SIGINT)
-    assert b"KeyboardInterrupt" in script.communicate(timeout=120)[1]
+    errors = script.communicate(timeout=120)[1]
+    assert b"KeyboardInterrupt" in errors and b"leaked" not in errors
     assert not process.is_running()
 
 
