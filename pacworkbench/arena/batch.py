@@ -83,6 +83,7 @@ class Batch:
             workspace.simulators["beliefs"] = span_of(tape.beliefs)
             for player, genes in zip(self.players, rows, strict=True):
                 workspace.binding(player.behaviour.side)["gene_rows"] = span_of(genes)[0]
+            self.pairing.share(self._workspaces[thread])
         return self._workspaces[thread]
 
     def play(self, chunk: np.ndarray) -> np.ndarray:
