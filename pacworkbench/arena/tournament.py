@@ -13,7 +13,7 @@ from ..engine.state import CAUGHT, ENDINGS
 from ..errors import InputError, Number, each, unknown
 from ..players import OTHER_SIDE, Controller, ControllerLike, Side, by_name, find, side_of
 from ..players.finding import entries_by_name
-from ..progress import stop_if_checking, track
+from ..progress import resumable, stop_if_checking, track
 from ..seeds import draw_seeds
 from ..statistics import AMOUNT, margin, mean_intervals, paired_p, stacked
 from ..storage.store import StoreLike, store_of
@@ -214,6 +214,7 @@ class Tournament:
         return "".join(table._repr_html_() for table in tables)
 
 
+@resumable
 def tournament(
     pacman: Several,
     ghosts: Several,
