@@ -12,7 +12,7 @@ from .. import progress as meters
 from ..compiler.records import span_of
 from ..engine.simulator import Workspace
 from ..errors import InputError
-from ..players import Side
+from ..players import Controller, Side
 from ..players.lineup import Lineup
 from ..progress import check_stop
 from . import gpu
@@ -64,7 +64,7 @@ class Batch:
         elif len(results) == 1 or (workers == 1 and meters.scope.stop is not None):
             self.play(results)
         else:
-            chunks = _chunks(results, thread_count(workers), _LARGEST_CHUNK)
+            chunks = self.chunks(results, thread_count(workers), _LARGEST_CHUNK)
             list(finished(self.play, chunks, workers, list(map(len, chunks)), "game", progress))
 
     def set_up(self) -> Any:
@@ -78,16 +78,20 @@ class Batch:
     def _workspace(self) -> Workspace:
         """This thread's own."""
         if (thread := threading.get_ident()) not in self._workspaces:
-            _, lineup, rows, tape = self.set_up()
-            self._workspaces[thread] = workspace = lineup.workspace()
-            workspace.simulators["beliefs"] = span_of(tape.beliefs)
-            for player, genes in zip(self.players, rows, strict=True):
-                workspace.binding(player.behaviour.side)["gene_rows"] = span_of(genes)[0]
+            self._workspaces[thread] = self.new_workspace()
             self.pairing.share(self._workspaces[thread])
         return self._workspaces[thread]
 
+    def new_workspace(self, simulators: int = 1) -> Workspace:
+        _, lineup, rows, tape = self.set_up()
+        workspace = lineup.workspace(simulators)
+        workspace.simulators["beliefs"] = span_of(tape.beliefs)
+        for player, genes in zip(self.players, rows, strict=True):
+            workspace.binding(player.behaviour.side)["gene_rows"] = span_of(genes)[0]
+        return workspace
+
     def play(self, chunk: np.ndarray) -> np.ndarray:
-        kernel, _, rows, tape = self.set_up()
+        kernel, _, _, tape = self.set_up()
         workspace, stop = self._workspace(), meters.scope.stop
         try:
             flag = np.zeros(1, bool) if stop is None else stop
@@ -95,17 +99,28 @@ class Batch:
                 kernel(workspace.simulators, chunk, tape.frames, tape.deliveries, flag)
         except BaseException as error:
             failed = chunk[np.argmin(chunk["ticks"] > 0)]
-            numbers = (failed["pacman_row"], failed["ghosts_row"])
-            playing = [
-                player.replaced(genes=each[number].astype(player.genes.dtype))
-                for player, each, number in zip(self.players, rows, numbers, strict=True)
-            ]
-            raise blame(error, workspace, 0, playing, self.pairing)  # noqa: B904 (it sets its own cause)
+            raise blame(error, workspace, 0, self.players_of(failed), self.pairing)  # noqa: B904 (it sets its own cause)
         check_stop()
+        self.check_genes()
+        return chunk
+
+    def players_of(self, result: Any) -> list[Controller]:
+        """The players with the genes that they have in one game."""
+        _, _, rows, _ = self.set_up()
+        numbers = (result["pacman_row"], result["ghosts_row"])
+        return [
+            player.replaced(genes=each[number].astype(player.genes.dtype))
+            for player, each, number in zip(self.players, rows, numbers, strict=True)
+        ]
+
+    def check_genes(self) -> None:
+        _, _, rows, _ = self.set_up()
         for player, before, after in zip(self.players, self.given, rows, strict=True):
             if player.behaviour.by_user and not np.array_equal(before, after):
                 raise InputError(f"{player.name} changes its genes; keep such values in memory")
-        return chunk
+
+    def chunks(self, results: np.ndarray, threads: int, largest: int) -> list[np.ndarray]:
+        return _chunks(results, threads, largest)
 
     def play_on_cluster(self, results: np.ndarray, workers: Any, progress: bool) -> None:
         """Chunks are small, so that workers that join late find some left.
@@ -117,7 +132,7 @@ class Batch:
         largest = _LARGEST_REMOTE_CHUNK
         if _SECONDS.get(call, math.inf) > _SHORT_CALL:
             largest = min(len(results) // (8 * planned_threads(workers)) + 1, largest)
-        chunks = _chunks(results, thread_count(workers), largest)
+        chunks = self.chunks(results, thread_count(workers), largest)
         sizes = list(map(len, chunks))
         for number, played in finished(self.play, chunks, workers, sizes, "game", progress):
             chunks[number][:] = played

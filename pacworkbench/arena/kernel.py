@@ -70,7 +70,7 @@ class Tape(NamedTuple):
 
 
 @compiled
-def _record_choices(match: Match, frames: Any, deliveries: Any) -> None:
+def record_choices(match: Match, frames: Any, deliveries: Any) -> None:
     clock = match.game.clock
     frame, due = frames[clock], delivery(clock)
     for who in range(len(CHARACTERS)):
@@ -85,7 +85,7 @@ def _record_choices(match: Match, frames: Any, deliveries: Any) -> None:
 
 
 @compiled
-def _record_state(simulator: Simulator, frames: Any) -> None:
+def record_state(simulator: Simulator, frames: Any) -> None:
     frame = frames[simulator.match.game.clock - 1]
     copy_record(frame.game, simulator.match.game)
     frame.beliefs = simulator.belief_count
@@ -148,10 +148,10 @@ def play_games(simulators: Any, results: Any, frames: Any, deliveries: Any, stop
             ):
                 call_at(simulator.bindings[GHOST_SIDE].turn, simulator)
                 if len(frames):
-                    _record_choices(simulator.match, frames, deliveries)
+                    record_choices(simulator.match, frames, deliveries)
             choice_next = tick(simulator, simulator.match)
             if len(frames):
-                _record_state(simulator, frames)
+                record_state(simulator, frames)
         end_game(simulator, result)
 
 

@@ -66,10 +66,13 @@ class Pairing:
             return kept["results"]
         for side, rows in genes.items():
             results[f"{side}_row"] = np.arange(len(rows)).repeat(len(results) // len(rows))
-        Batch(self, genes).run(results, workers, progress)
+        self._batch(genes).run(results, workers, progress)
         if store:
             store.keep(key, {"results": results})
         return results
+
+    def _batch(self, genes: Mapping[Side, np.ndarray], tape: Tape | None = None) -> Batch:
+        return (self.pacman.BATCH or self.ghosts.BATCH or Batch)(self, genes, tape)
 
     def key(self, *others: Any) -> str | None:
         """The key of work that these players and `others` decide, if it can have one."""
@@ -84,7 +87,7 @@ class Pairing:
 
     def record_each(self, seeds: Iterable[Any], explain: bool = True) -> Iterator[Replay]:
         tape = Tape.of(GAME_TICKS, self.rules.scale)
-        batch = Batch(self, {}, tape)
+        batch = self._batch({}, tape)
         for seed in seeds:
             results = _results_for([seed], "seed")
             batch.run(results, 1)

@@ -49,6 +49,7 @@ class Simulator:
     new_game: Annotated[bool, "?"]  # until an uncompiled controller has been asked in it
     probing: Annotated[int, "u1"]  # which probe is running, counted from 1; 0 if none is
     reading: Annotated[float, "f8"]  # what the latest probe returned
+    readings: Annotated[Any, Span("f4")]  # room for a probe that gives many numbers
     options: Annotated[Options, Options]
     mazes: Annotated[Any, Span(MazeTables)]
     notepads: Annotated[Any, Span(Notepad)]  # one for each character, or none

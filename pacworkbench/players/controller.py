@@ -61,6 +61,7 @@ class Controller:
 
     KINDS: ClassVar[dict[str, type["Controller"]]] = {}  # by their names in files
     OPTIONS: ClassVar[type[Settings]] = Settings
+    BATCH: ClassVar[Any] = None  # what plays its games, if the arena's own `Batch` cannot
 
     kind = "BuiltIn"
     probes: dict[str, Any] = {}  # a user's functions that it calls, by name

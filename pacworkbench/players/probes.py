@@ -32,7 +32,7 @@ Probe = Callable[[View], float]
 _NOT_SEEN = {"memory", "notepad", "genes", "inbox", "send", "explain", "suspect", "imagine"}
 _NOT_SEEN |= {"random", "chance", "below", "random_onward"}
 _DOTTED = ("LOAD_ATTR", "LOAD_METHOD")
-_COMPILED: dict[tuple[str, int], Any] = {}
+_COMPILED: dict[tuple[str, int, Any], Any] = {}
 _probe: Any = None  # each compiled copy of `_ask` has its own
 
 
@@ -71,10 +71,12 @@ def _ask(simulator: Simulator) -> None:
     simulator.reading = _probe(view_of(simulator, simulator.match, REAL, who, who)) + 0
 
 
-def compiled_probe(name: str, function: Any, scale: int) -> Any:
-    if (key := (_plain_copy(function).key, scale)) not in _COMPILED:
+def compiled_probe(name: str, function: Any, scale: int, adapt: Any = None) -> Any:
+    """`adapt` makes a probe of a compiled function that takes more, or returns more."""
+    if (key := (_plain_copy(function).key, scale, adapt)) not in _COMPILED:
         copy = CompiledCopy(function)
-        ask = FunctionType(_ask.__code__, globals() | {"_probe": copy.function})
+        probe = adapt(copy.function) if adapt else copy.function
+        ask = FunctionType(_ask.__code__, globals() | {"_probe": probe})
         try:
             _COMPILED[key] = entry_point(ask, numba.void(numba_type(Simulator, scale)), name, "")
         except Exception as error:  # Numba has no one class for what it cannot compile

@@ -15,21 +15,23 @@ from ..arena.cluster import packed
 from ..arena.failure import blame
 from ..arena.replay import Replay
 from ..arena.replay_notes import Setup
-from ..compiler.jit import call_at, entry_point
+from ..compiler.jit import compiled, entry_point
 from ..compiler.records import layout, record_at
-from ..engine.moves import GHOSTS, MOVES, PACMAN
-from ..engine.rules import FULL, GAME_TICKS, RulesField
+from ..engine.moves import MOVES, PACMAN
+from ..engine.rules import FULL, RulesField
 from ..engine.simulator import Simulator
-from ..engine.state import PLAYING, REAL, TICK_LIMIT
+from ..engine.state import PLAYING, TICK_LIMIT
 from ..engine.streams import split_mix
-from ..engine.tables import TILE
 from ..engine.tick import start, tick
-from ..engine.view import ANY_SIGHT, view_of
-from ..errors import Count, InputError, Settings
+from ..errors import Count, InputError
 from ..players import Controller, ControllerLike, Side, find
 from ..players.controller import OTHER_SIDE
 from ..players.lineup import Lineup
-from .observations import FEATURES, grid_shape, write_features, write_grid
+from . import own
+from .observer import Observation, Observer
+from .own import Reward
+from .policy import Policy
+from .steps import CHARACTERS_OF, Stepping, make_requests
 
 RENDER_MODES = {"render_modes": ["rgb_array"], "render_fps": 25}
 _NEXT_SEED = 5  # outputs 0 to 4 seed the characters
@@ -38,10 +40,8 @@ PLAY, START_NEXT, START, LOOK = range(4)
 _GAME_FIELDS = ["seed", "new_game", "last_stamp", "match"]  # of a simulator; the rest are addresses
 
 
-class _Options(Settings):
+class _Options(Stepping):
     rules: RulesField
-    observation: Literal["features", "grid"]
-    ticks_per_step: Annotated[Count, Field(le=GAME_TICKS)]
     render_mode: Literal["rgb_array"] | None
     num_envs: Annotated[Count, Field(le=65_536)] = 1
     max_episode_steps: Count | None = None
@@ -51,57 +51,55 @@ def _stepper(simulator_type: np.dtype) -> Any:
     def step(
         simulators: int,
         first: int,
-        sight: int,
         ticks: int,
-        unit: float,
+        reward: int,
         orders: Any,
         actions: Any,
         outcomes: Any,
-        features: Any,
-        grids: Any,
+        rewards: Any,
     ) -> None:
-        """Carry out each game's order, and observe it.
+        """Carry out each game's order.
 
-        The learners are the characters from `first` on. The rows of `outcomes` are the
-        points gained, the ending, the score and the seed.
+        The learners are the characters from `first` on. `reward` is the address of a user's own,
+        or 0. The rows of `outcomes` are the ending, the score and the seed.
         """
         for number in range(len(actions)):
             simulator = record_at(simulators + number * size, simulator_type)
             match, game = simulator.match, simulator.match.game
             outcomes[0, number] = -1  # marks the game under way, should a controller raise
-            if orders[number] in (START, START_NEXT):
-                same_seed = orders[number] == START
-                start(
-                    simulator,
-                    simulator.seed if same_seed else split_mix(simulator.seed, _NEXT_SEED),
-                )
-            before = game.score
+            if orders[number] == START:
+                start(simulator, simulator.seed)
+            elif orders[number] == START_NEXT:
+                start(simulator, split_mix(simulator.seed, _NEXT_SEED))
             for _ in range(ticks if orders[number] == PLAY else 0):
-                call_at(simulator.bindings[1 - first // PACMAN].turn, simulator)
-                for learner in range(actions.shape[1]):
-                    match.agents[first + learner].request = actions[number, learner]
+                before = game.score
+                make_requests(simulator, actions[number])
                 tick(simulator, match)
+                points = game.score - before
+                for learner in range(actions.shape[1]):
+                    rewards[number, learner] += _reward(simulator, first + learner, points, reward)
                 if game.ending != PLAYING:
                     break
-            outcomes[0, number] = game.score - before
-            outcomes[1, number] = game.ending
-            outcomes[2, number], outcomes[3, number] = game.score, simulator.seed
-            for learner in range(actions.shape[1]):
-                view = view_of(simulator, match, REAL, first + learner, first + learner, sight)
-                if len(grids):
-                    write_grid(view, grids[number, learner])
-                else:
-                    write_features(view, unit, features[number, learner])
+            outcomes[0, number] = game.ending
+            outcomes[1, number] = game.score
+            outcomes[2, number] = simulator.seed
 
     size = simulator_type.itemsize
     return step
 
 
+@compiled
+def _reward(simulator: Simulator, who: int, points: int, address: int) -> float:
+    if address:
+        return own.ask_reward(address, simulator, who, points)
+    return points if who == PACMAN else -points
+
+
 @cache
 def _compiled_step(scale: int) -> Any:
-    whole, arrays = numba.int64, (numba.float32[:, :, ::1], numba.uint8[:, :, :, :, ::1])
-    inputs = (whole, whole, whole, whole, numba.float64, numba.uint8[::1], whole[:, ::1])
-    signature = numba.void(*inputs, whole[:, ::1], *arrays)
+    whole = numba.int64
+    arrays = (numba.uint8[::1], whole[:, ::1], whole[:, ::1], numba.float64[:, ::1])
+    signature = numba.void(whole, whole, whole, whole, *arrays)
     step = _stepper(layout(Simulator, scale))
     return entry_point(step, signature, "the learning environments", __name__, scale)
 
@@ -112,27 +110,41 @@ class Batch:
     `rewards`, `terminated`, `truncated`, `scores` and `seeds` tell of the latest step or reset.
     """
 
-    def __init__(self, side: Side, opponent: ControllerLike, **settings: Any) -> None:
+    def __init__(
+        self,
+        side: Side,
+        opponent: ControllerLike,
+        observation: Observation,
+        reward: Reward | None,
+        **settings: Any,
+    ) -> None:
         options = _Options(**settings)
         self.options, self.side, rules = options, side, options.rules
         opponent = find(OTHER_SIDE[side], opponent)
         opponent.check(rules)
-        self._first, learners = (PACMAN, 1) if side == "pacman" else (0, GHOSTS)
-        self._shape = (options.num_envs, learners)
-        grid = grid_shape([rules.maze_set[number] for number in rules.maze_numbers])
-        self._unit, self._started = 1 / (TILE * max(grid[1:])), False
-        self._grid = grid if options.observation == "grid" else None
+        if isinstance(opponent, Policy):
+            raise InputError(f"{opponent.name} is a Policy, so cannot be an environment's opponent")
+        self._shape = (options.num_envs, len(CHARACTERS_OF[side]))
+        self._games = np.arange(options.num_envs)
+        self._started = False
         self._steps = np.zeros(options.num_envs, int)  # of each episode, if they are limited
-        self._live = _Live(Lineup(rules, opponent), options.num_envs)
+        observer = Observer(side, observation, rules)
+        own_reward = None if reward is None else own.checked_reward(reward)
+        self._live = _Live(Lineup(rules, opponent), observer, own_reward, options.num_envs)
+        self._overview = Observer("pacman", observer.built_in, rules, FULL)
+        if observer.shape is None:  # only a game can show how long a user's observation is
+            self._call(np.full(1, START, np.uint8), np.zeros((1, self._shape[1]), np.int64))
+            observer.observe(self._live.workspace, self._games[:1])
 
     @property
     def opponent(self) -> Controller:
         return self._live.lineup.controllers[0]
 
     def observation_space(self) -> spaces.Box:
-        if self._grid:
-            return spaces.Box(0, 1, self._grid, np.uint8)
-        return spaces.Box(-1, 1, (len(FEATURES),), np.float32)
+        return self._live.observer.space()
+
+    def state_space(self) -> spaces.Box:
+        return self._overview.space()
 
     def reset(
         self, seeds: Sequence[int | None], rng: np.random.Generator, mask: Any = True
@@ -148,7 +160,6 @@ class Batch:
                     rng.integers(2**63) if seed is None else seed
                 )
                 orders[number] = START
-        self._started = True
         return self._advance(orders, np.zeros(self._shape, np.int64))
 
     def step(self, actions: Any) -> np.ndarray:
@@ -167,16 +178,18 @@ class Batch:
     def state(self) -> np.ndarray:
         """What Pac-Man would observe with full sight."""
         self._check_started("state")
-        count = self.options.num_envs
-        return self._call(np.full(count, LOOK, np.uint8), np.zeros((count, 1), np.int64), True)[0]
+        return self._overview.observe(self._live.workspace, self._games)
 
     def _check_started(self, method: str) -> None:
         if not self._started:
             raise InputError(f"call reset() before {method}()")
 
     def _advance(self, orders: np.ndarray, actions: np.ndarray) -> np.ndarray:
-        observations, (points, ending, self.scores, self.seeds) = self._call(orders, actions)
-        self.rewards = points * (1.0 if self.side == "pacman" else -1.0) + 0.0
+        """The observations. They are new each time, since a learner may keep them."""
+        self._started = False  # unless all goes well
+        (ending, self.scores, self.seeds), self.rewards = self._call(orders, actions)
+        observations = self._live.observer.observe(self._live.workspace, self._games)
+        self._started = True
         self.ended = ending != PLAYING
         self.truncated = ending == TICK_LIMIT
         self.terminated = self.ended ^ self.truncated
@@ -188,23 +201,22 @@ class Batch:
             self.ended |= self.truncated
         return observations
 
-    def _call(
-        self, orders: np.ndarray, actions: np.ndarray, overview: bool = False
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """The observations and outcomes. They are new each time, since a learner may keep them."""
+    def _call(self, orders: np.ndarray, actions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The outcomes and the rewards."""
         live = self._live
-        outcomes = np.zeros((4, len(orders)), np.int64)
-        features = np.empty((*actions.shape, 0 if self._grid else len(FEATURES)), np.float32)
-        grids = np.zeros((*actions.shape, *self._grid) if self._grid else (0,) * 5, np.uint8)
-        first, sight = (PACMAN, FULL) if overview else (self._first, ANY_SIGHT)
-        settings = (live.address, first, sight, self.options.ticks_per_step, self._unit)
+        outcomes = np.zeros((3, len(orders)), np.int64)
+        rewards = np.zeros(actions.shape)
+        first = CHARACTERS_OF[self.side].start
+        settings = (live.address, first, self.options.ticks_per_step, live.reward_address)
         try:
             with live.workspace.playing:
-                live.step(*settings, orders, actions, outcomes, features, grids)
+                live.step(*settings, orders, actions, outcomes, rewards)
         except BaseException as error:
-            self._started = False
-            raise blame(error, live.workspace, int(outcomes[0].argmin()), [self.opponent])  # noqa: B904
-        return grids if self._grid else features, outcomes
+            failed = int(outcomes[0].argmin())
+            if live.simulators["probing"][failed] == own.REWARDING:
+                raise own.failure(error, live.reward, live.workspace, failed)  # noqa: B904
+            raise blame(error, live.workspace, failed, [self.opponent])  # noqa: B904
+        return outcomes, rewards
 
     @property
     def any_over(self) -> bool:
@@ -227,8 +239,12 @@ class Batch:
 class _Live:
     """The part of a batch that holds addresses. A copy is made anew and given the games' states."""
 
-    def __init__(self, lineup: Lineup, count: int, saved: Any = None) -> None:
+    def __init__(
+        self, lineup: Lineup, observer: Observer, reward: Any, count: int, saved: Any = None
+    ) -> None:
         self.lineup, self.workspace = lineup, lineup.workspace(count)
+        self.observer, self.reward = observer, reward
+        self.reward_address = own.reward_address(reward, lineup.rules.scale) if reward else 0
         self.simulators = self.workspace.simulators
         self.step = _compiled_step(lineup.rules.scale)
         self.address = self.simulators.ctypes.data
@@ -245,16 +261,17 @@ class _Live:
 
     def __deepcopy__(self, memo: Any) -> "_Live":
         fields, notepads, states = self._saved()
-        return _Live(self.lineup, len(self.simulators), (fields, notepads, copy.deepcopy(states)))
+        saved = (fields, notepads, copy.deepcopy(states))
+        return _Live(self.lineup, self.observer, self.reward, len(self.simulators), saved)
 
     def __reduce__(self) -> Any:
-        lineup = self.lineup
-        return _unpacked, (packed((lineup.rules, lineup.controllers, self._saved())),)
+        parts = (self.lineup.rules, self.lineup.controllers, self.observer, self.reward)
+        return _unpacked, (packed((*parts, self._saved())),)
 
 
 def _unpacked(data: bytes) -> _Live:
-    rules, controllers, saved = pickle.loads(data)
-    return _Live(Lineup(rules, *controllers), len(saved[1]), saved)
+    rules, controllers, observer, reward, saved = pickle.loads(data)
+    return _Live(Lineup(rules, *controllers), observer, reward, len(saved[1]), saved)
 
 
 def checked_seed(seed: Any) -> int | None:

@@ -11,12 +11,14 @@ from ..engine.rules import RulesLike
 from ..errors import InputError, unknown
 from ..players import ControllerLike
 from .batch import RENDER_MODES, Batch, checked_seed
+from .observer import Observation
+from .own import Reward
 
 _NAMES = CHARACTERS[:GHOSTS]
 
 
 class GhostsEnv(ParallelEnv):
-    """Each ghost observes from its own node. All are rewarded with minus her points."""
+    """Each ghost observes from its own node. By default, its reward is minus her points."""
 
     metadata: dict[str, Any] = RENDER_MODES | {"name": "pacworkbench_ghosts_v0"}
 
@@ -24,9 +26,10 @@ class GhostsEnv(ParallelEnv):
         self,
         pacman: ControllerLike = "po_pacman",
         rules: RulesLike = "cig2017",
-        observation: str = "features",
+        observation: Observation = "features",
         ticks_per_step: int = 1,
         render_mode: str | None = None,
+        reward: Reward | None = None,
     ) -> None:
         self.render_mode = render_mode
         self._batch = Batch(
@@ -34,10 +37,11 @@ class GhostsEnv(ParallelEnv):
             pacman,
             rules=rules,
             observation=observation,
+            reward=reward,
             ticks_per_step=ticks_per_step,
             render_mode=render_mode,
         )
-        self.state_space = self._batch.observation_space()
+        self.state_space = self._batch.state_space()
         self.possible_agents = list(_NAMES)
         self.agents: list[str] = []
         self.observation_spaces = {name: self._batch.observation_space() for name in _NAMES}
@@ -70,10 +74,9 @@ class GhostsEnv(ParallelEnv):
         batch = self._batch
         (observations,) = batch.step([actions.get(name, NEUTRAL) for name in _NAMES])
         self.agents = [] if batch.any_over else self.agents
-        rewards, terminated, truncated = (
-            dict.fromkeys(_NAMES, values[0].item())
-            for values in (batch.rewards, batch.terminated, batch.truncated)
-        )
+        rewards = dict(zip(_NAMES, batch.rewards[0].tolist(), strict=True))
+        terminated = dict.fromkeys(_NAMES, bool(batch.terminated[0]))
+        truncated = dict.fromkeys(_NAMES, bool(batch.truncated[0]))
         seen = dict(zip(_NAMES, observations, strict=True))
         return seen, rewards, terminated, truncated, self._infos()
 

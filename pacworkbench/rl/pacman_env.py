@@ -1,4 +1,4 @@
-"""Gymnasium environments in which the learner is Pac-Man. Her reward is the points she scores."""
+"""Gymnasium environments in which the learner is Pac-Man."""
 
 from typing import Any
 
@@ -13,6 +13,8 @@ from ..engine.rules import RulesLike
 from ..errors import InputError, unknown
 from ..players import ControllerLike
 from .batch import RENDER_MODES, Batch, checked_seed
+from .observer import Observation
+from .own import Reward
 
 _MODES = list(AutoresetMode)
 
@@ -24,9 +26,10 @@ class PacmanEnv(gymnasium.Env[np.ndarray, Any]):
         self,
         ghosts: ControllerLike = "po_comm",
         rules: RulesLike = "cig2017",
-        observation: str = "features",
+        observation: Observation = "features",
         ticks_per_step: int = 1,
         render_mode: str | None = None,
+        reward: Reward | None = None,
     ) -> None:
         self.render_mode = render_mode
         self._batch = Batch(
@@ -34,6 +37,7 @@ class PacmanEnv(gymnasium.Env[np.ndarray, Any]):
             ghosts,
             rules=rules,
             observation=observation,
+            reward=reward,
             ticks_per_step=ticks_per_step,
             render_mode=render_mode,
         )
@@ -56,7 +60,7 @@ class PacmanEnv(gymnasium.Env[np.ndarray, Any]):
             raise InputError("the game is over; call reset()")
         observation = batch.step(action)[0, 0]
         ended = bool(batch.terminated[0]), bool(batch.truncated[0])
-        return observation, float(batch.rewards[0]), *ended, self._info()
+        return observation, float(batch.rewards[0, 0]), *ended, self._info()
 
     def render(self) -> Any:
         return self._batch.render(0)
@@ -72,11 +76,12 @@ class PacmanVectorEnv(VectorEnv[np.ndarray, Any, np.ndarray]):
         num_envs: int = 256,
         ghosts: ControllerLike = "po_comm",
         rules: RulesLike = "cig2017",
-        observation: str = "features",
+        observation: Observation = "features",
         ticks_per_step: int = 1,
         render_mode: str | None = None,
         max_episode_steps: int | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        reward: Reward | None = None,
     ) -> None:
         if autoreset_mode not in _MODES + [mode.value for mode in _MODES]:
             raise unknown("autoreset_mode", autoreset_mode, [mode.value for mode in _MODES])
@@ -88,6 +93,7 @@ class PacmanVectorEnv(VectorEnv[np.ndarray, Any, np.ndarray]):
             ghosts,
             rules=rules,
             observation=observation,
+            reward=reward,
             ticks_per_step=ticks_per_step,
             render_mode=render_mode,
             num_envs=num_envs,
@@ -132,7 +138,7 @@ class PacmanVectorEnv(VectorEnv[np.ndarray, Any, np.ndarray]):
         if self.autoreset_mode == AutoresetMode.DISABLED and batch.any_over:
             raise InputError('a game is over; call reset(options={"reset_mask": ...})')
         observations = batch.step(actions)[:, 0]
-        outcome, final = (batch.rewards, batch.terminated, batch.truncated), {}
+        outcome, final = (batch.rewards[:, 0], batch.terminated, batch.truncated), {}
         if self.autoreset_mode == AutoresetMode.SAME_STEP and batch.any_over:
             final = self._final(observations, batch.ended)
             observations = batch.reset([None] * self.num_envs, self.np_random, batch.ended)[:, 0]
