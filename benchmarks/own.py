@@ -65,6 +65,25 @@ def time_environments() -> None:
     print(f"the ghosts' environment: {500 / seconds(episode) / 1e6:.2f} M ticks/s")
 
 
+def time_policy() -> None:
+    """Only the policy's time includes choosing the actions."""
+    rng = np.random.default_rng(SEED)
+    weights = rng.normal(size=(len(rl.FEATURES), 5)).astype(np.float32)
+    for ticks in (1, 4):
+        envs = rl.PacmanVectorEnv(256, ticks_per_step=ticks)
+        envs.reset(seed=SEED)
+        actions = rng.integers(5, size=(2_000, 256))
+        bare = actions.size / seconds(lambda e=envs, a=actions: sum(e.step(row)[1] for row in a))
+        policy = rl.Policy(lambda seen: (seen @ weights).argmax(axis=1), ticks)
+        batch = partial(pw.play, policy, "po_comm", 4_096, seed=SEED, workers=1, progress=False)
+        rate = np.ceil(batch().ticks / ticks).sum() / seconds(batch)
+        print(
+            f"a linear policy, {ticks} ticks a step: {rate / 1e6:.2f} M steps/s, "
+            f"{rate / bare:.2f}× the {bare / 1e6:.2f} M of 256 environments"
+        )
+
+
 if __name__ == "__main__":
     time_controllers()
     time_environments()
+    time_policy()

@@ -13,6 +13,7 @@ import resumed
 from distributed import Client, LocalCluster
 
 import pacworkbench as pw
+from pacworkbench import rl
 from pacworkbench.arena import parallel
 
 
@@ -67,6 +68,16 @@ def test_games_and_a_users_controller_travel(cluster):
     assert pw.evolve(mine, "po", **settings, workers=client).games.equals(
         pw.evolve(mine, "po", **settings).games
     )
+
+
+def test_a_policy_and_its_observation_travel(cluster):
+    def place(view):
+        return view.position(view.node)
+
+    player = rl.Policy(lambda seen: seen.sum(axis=1).astype(int) // 7 % 4, 4, observation=place)
+    assert pw.play(player, "po", 9, workers=cluster[0]).equals(pw.play(player, "po", 9))
+    _, remote = rl.demonstrations("random", "po", 2, observation=place, workers=cluster[0])
+    assert remote.tolist() == rl.demonstrations("random", "po", 2, observation=place)[1].tolist()
 
 
 def test_games_are_played_though_the_cluster_reports_no_threads(cluster, monkeypatch, capsys):

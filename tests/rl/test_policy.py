@@ -49,7 +49,7 @@ def small_batches(monkeypatch):
 )
 def test_a_seed_gives_the_environments_game(act, observation, ticks, small_batches):
     options = {"observation": observation, "ticks_per_step": ticks}
-    player, rules = rl.Policy(act, **options), {"tick_limit": 600}
+    player, rules = rl.Policy(act, **options), {"tick_limit": 850}
     games = pw.play(player, "po_comm", 10, rules=rules)
     env = rl.PacmanEnv(rules=rules, **options)
     for game in games.itertuples():

@@ -1,0 +1,2 @@
+demonstrations: 10
+games: 30
