@@ -1,7 +1,8 @@
-# Parameters of notebooks/learnt_policy.ipynb; docs/learning.md explains each.
+# Parameters of notebooks/learnt_policy.ipynb.
 teacher: po_pacman
 ghosts: po_comm
-demonstrations: 100
+demonstrations: 30
+updates: 20000
 games: 1000
 ticks_per_step: 1
 seed: 1

@@ -1,2 +1,3 @@
 demonstrations: 10
+updates: 2000
 games: 30
