@@ -56,6 +56,8 @@ def test_stable_baselines_trains_the_ghosts_through_supersuit():
     supersuit, sb3 = pytest.importorskip("supersuit"), pytest.importorskip("stable_baselines3")
     team = supersuit.pettingzoo_env_to_vec_env_v1(rl.GhostsEnv(ticks_per_step=4))
     envs = supersuit.concat_vec_envs_v1(team, 2, base_class="stable_baselines3")
+    envs.venv.reset(seed=1)
+    sb3.common.utils.set_random_seed(1)
     model = sb3.PPO("MlpPolicy", envs, n_steps=512, n_epochs=1).learn(4_096)
     ghosts = rl.Policy(lambda seen: model.predict(seen, deterministic=True)[0], 4, side="ghosts")
     assert model.num_timesteps == 4_096 and pw.play("po_pacman", ghosts, 3).score.all()
