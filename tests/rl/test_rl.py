@@ -143,7 +143,7 @@ def test_a_pickle_continues_in_a_new_process():
         command,
         input=pickle.dumps(envs),
         cwd=ROOT / "tests/rl",
-        env=os.environ | {"PYTHONPATH": str(ROOT / "tests")},
+        env=os.environ | {"PYTHONPATH": os.pathsep.join([str(ROOT), str(ROOT / "tests")])},
     )
     assert data_equivalence(pickle.loads(given), list(map(go_on, envs)), exact=True)
 
