@@ -2,7 +2,8 @@
 
 import math
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -45,8 +46,9 @@ class PolicyBatch(SteppedBatch):
 
     def play_here(self, results: np.ndarray, workers: Any, progress: bool) -> None:
         _, lineup, _, _ = self.set_up()  # on this thread, which may be the one that hears Ctrl-C
-        for _, observer in self._policies:
-            observer.compile()
+        for policy, observer in self._policies:
+            with _naming(policy):
+                observer.compile()
         chunks = self.chunks(results)
         all_compiled = all(each.behaviour.compiled for each in lineup.controllers)
         if len(chunks) > 1 and workers != 1 and all_compiled:
@@ -69,12 +71,22 @@ class PolicyBatch(SteppedBatch):
         return chunk
 
 
+@contextmanager
+def _naming(policy: "Policy") -> Iterator[None]:
+    """Say whose observation is at fault, since both sides may have one."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{policy.name}: {error}") from error.__cause__
+
+
 def _act(
     policy: "Policy", observer: Observer, games: Lockstep, numbers: np.ndarray, is_first: bool
 ) -> None:
     """Set a policy's actions in some simulators."""
     characters = CHARACTERS_OF[policy.side]
-    observations = observer.observe(games.workspace, numbers).reshape(-1, *observer.shape)
+    with _naming(policy):
+        observations = observer.observe(games.workspace, numbers).reshape(-1, *observer.shape)
     draws = _draws(games, numbers, characters) if policy.options.sample else None
     try:
         if is_first:

@@ -168,6 +168,19 @@ def test_a_failing_opponent_is_blamed_and_its_game_replays():
     assert len(caught.value.replay()) == 6
 
 
+def test_a_policy_whose_observation_fails_is_named():
+    no_ghosts = pw.Scenario("#######\n#.P...#\n#######").rules
+    with pytest.raises(pw.InputError, match=r"^by_place: the observation place .* tick 900"):
+        pw.play(rl.Policy(by_place, observation=place), "po", rules=no_ghosts)
+
+
+def test_only_the_faulty_policy_forfeits():
+    entries = {"sound": rl.Policy(linear, 4), "faulty": rl.Policy(lambda seen: seen[:, 0])}
+    league = pw.tournament(entries, "po", 5, on_error="forfeit")
+    assert league.faults.entry.tolist() == ["faulty"]
+    assert league.games.score.tolist() == pw.play(entries["sound"], "po", 5).score.tolist()
+
+
 def test_what_a_policy_cannot_do(tmp_path):
     player = rl.Policy(linear)
     for mistake, message in [
