@@ -67,7 +67,7 @@ def test_a_ghost_forgets_what_it_saw_in_a_levels_first_tick_though_it_has_no_new
 
 
 def test_no_seeds_give_no_rows():
-    assert pw.play("random", "po", seeds=[]).shape == (0, 9)
+    assert pw.play("random", "po", seeds=[]).shape == (0, 10)
 
 
 @pytest.mark.parametrize(
