@@ -78,6 +78,7 @@ class Workspace:
         self.scale = scale_of(mazes)
         self.mazes = tables_of(mazes)
         self.simulators = simulators = np.zeros(count, layout(Simulator, self.scale))
+        self.address = simulators.ctypes.data
         # The simulators take turns, so they can share the matches that they imagine.
         self.futures = np.zeros(futures, layout(Match, self.scale))
         self.notepads = np.zeros((count, len(CHARACTERS) * notepads), layout(Notepad, self.scale))

@@ -15,7 +15,7 @@ from ..arena.cluster import packed
 from ..arena.failure import blame
 from ..arena.replay import Replay
 from ..arena.replay_notes import Setup
-from ..compiler.jit import compiled, entry_point
+from ..compiler.jit import compiled, entry_point, without_dispatch
 from ..compiler.records import layout, record_at
 from ..engine.moves import MOVES, PACMAN
 from ..engine.rules import FULL, RulesField
@@ -101,7 +101,9 @@ def _compiled_step(scale: int) -> Any:
     arrays = (numba.uint8[::1], whole[:, ::1], whole[:, ::1], numba.float64[:, ::1])
     signature = numba.void(whole, whole, whole, whole, *arrays)
     step = _stepper(layout(Simulator, scale))
-    return entry_point(step, signature, "the learning environments", __name__, scale)
+    return without_dispatch(
+        entry_point(step, signature, "the learning environments", __name__, scale)
+    )
 
 
 class Batch:
@@ -167,7 +169,7 @@ class Batch:
         self._check_started("step")
         actions = np.asarray(actions)
         whole = actions.dtype.kind in "iu" and actions.size == self._shape[0] * self._shape[1]
-        if not whole or (actions.astype(np.uint64) >= MOVES).any():
+        if not whole or actions.astype(np.uint64).max() >= MOVES:
             raise InputError(
                 f"actions: expected {np.prod(self._shape)} of the moves 0 to {MOVES - 1}, "
                 f"not {np.array2string(actions.ravel(), threshold=8)}"
@@ -207,7 +209,7 @@ class Batch:
         outcomes = np.zeros((3, len(orders)), np.int64)
         rewards = np.zeros(actions.shape)
         first = CHARACTERS_OF[self.side].start
-        settings = (live.address, first, self.options.ticks_per_step, live.reward_address)
+        settings = (live.workspace.address, first, self.options.ticks_per_step, live.reward_address)
         try:
             with live.workspace.playing:
                 live.step(*settings, orders, actions, outcomes, rewards)
@@ -220,7 +222,7 @@ class Batch:
 
     @property
     def any_over(self) -> bool:
-        return self._started and bool(self.ended.any())
+        return self._started and bool(np.count_nonzero(self.ended))
 
     def render(self, number: int) -> np.ndarray | None:
         """The whole game, whatever the learner can see of it."""
@@ -247,7 +249,6 @@ class _Live:
         self.reward_address = own.reward_address(reward, lineup.rules.scale) if reward else 0
         self.simulators = self.workspace.simulators
         self.step = _compiled_step(lineup.rules.scale)
-        self.address = self.simulators.ctypes.data
         self.camera: Any = None
         if saved:
             fields, self.workspace.notepads[:], states = saved

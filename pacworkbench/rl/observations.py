@@ -7,7 +7,8 @@ import numpy as np
 from ..compiler.jit import compiled
 from ..engine.maze import Maze
 from ..engine.moves import CHARACTERS, DIRECTIONS, GHOSTS, MOVE_NAMES, PACMAN, UNKNOWN
-from ..engine.tables import TILE
+from ..engine.rules import FULL, RADIUS
+from ..engine.tables import TILE, has_pill, has_pill_at
 from ..engine.tick import EDIBLE_TIMES, LIVES
 from ..engine.view import View
 
@@ -37,6 +38,16 @@ def grid_shape(mazes: list[Maze]) -> tuple[int, int, int]:
     corner = np.max([maze.graph.points.max(axis=0) for maze in mazes], axis=0)
     columns, rows = ((corner + TILE // 2) // TILE + 1).tolist()
     return len(CHANNELS), rows, columns
+
+
+def floors_of(mazes: tuple[Maze, ...], shape: tuple[int, ...]) -> np.ndarray:
+    """Each maze's channel `floor`. A maze that is not played may be cut off."""
+    floors = np.zeros((len(mazes), *shape[1:]), np.uint8)
+    for floor, maze in zip(floors, mazes, strict=True):
+        columns, rows = ((maze.graph.points[:-1] + TILE // 2) // TILE).T
+        fits = (rows < shape[1]) & (columns < shape[2])
+        floor[rows[fits], columns[fits]] = 1
+    return floors
 
 
 @compiled
@@ -82,21 +93,54 @@ def write_features(view: View, unit: float, out: Any) -> None:
 
 @compiled
 def _mark(view: View, node: int, channel: int, out: Any) -> None:
-    x, y = view.position(node)
-    out[channel, (y + TILE // 2) // TILE, (x + TILE // 2) // TILE] = 1
+    place = view.maze.nodes[node]
+    out[channel, (place.y + TILE // 2) // TILE, (place.x + TILE // 2) // TILE] = 1
 
 
 @compiled
-def write_grid(view: View, out: Any) -> None:
+def _copy(source: Any, target: Any) -> None:
+    for tile in range(source.size):
+        target.flat[tile] = source.flat[tile]
+
+
+@compiled
+def _mark_node_in_sight(view: View, node: int, out: Any) -> None:
+    _mark(view, node, IN_SIGHT, out)
+    pill = view.maze.nodes[node].pill
+    if has_pill_at(view._game.pills, view.maze, node):
+        _mark(view, node, PILL if pill < view.pill_count else POWER_PILL, out)
+
+
+@compiled
+def _mark_all_in_sight(view: View, floor: Any, out: Any) -> None:
+    """The tiles in sight and their pills. Line sight needs a look only along the four corridors."""
+    maze, here = view.maze, view.node
+    if view._sight == FULL:
+        _copy(floor, out[IN_SIGHT])
+        for pill in range(view.pill_count + view.power_pill_count):
+            if has_pill(view._game.pills, pill):
+                _mark(
+                    view, maze.pill_nodes[pill], PILL if pill < view.pill_count else POWER_PILL, out
+                )
+    elif view._sight == RADIUS:
+        for node in range(view.node_count - 1):
+            if view._sees(node):
+                _mark_node_in_sight(view, node, out)
+    elif here != maze.lair:
+        _mark_node_in_sight(view, here, out)
+        for move in range(DIRECTIONS):
+            node, onward = here, maze.nodes[here].neighbours[move]
+            while onward != node and onward != here and view._sees(onward):
+                node, onward = onward, maze.nodes[onward].neighbours[move]
+                _mark_node_in_sight(view, node, out)
+
+
+@compiled
+def write_grid(view: View, floors: Any, out: Any) -> None:
     """`out` is all 0, and gets a 1 on the tile nearest to each thing in sight."""
-    for node in range(view.node_count - 1):
-        _mark(view, node, FLOOR, out)
-        if view.sees(node):
-            _mark(view, node, IN_SIGHT, out)
-    for number in range(view.pill_count + view.power_pill_count):
-        if view.sees_pill_number(number):
-            channel = PILL if number < view.pill_count else POWER_PILL
-            _mark(view, view.maze.pill_nodes[number], channel, out)
+    floor = floors[view._game.maze]
+    _copy(floor, out[FLOOR])
+    _mark_all_in_sight(view, floor, out)
     if view.fruit != UNKNOWN:
         _mark(view, view.fruit, FRUIT, out)
     if view.lair_time == 0:

@@ -8,7 +8,7 @@ import numba
 import numpy as np
 from gymnasium import spaces
 
-from ..compiler.jit import entry_point
+from ..compiler.jit import entry_point, without_dispatch
 from ..compiler.records import layout, record_at
 from ..engine.rules import Rules
 from ..engine.simulator import Simulator, Workspace
@@ -18,7 +18,7 @@ from ..engine.view import ANY_SIGHT, View, view_of
 from ..errors import InputError, unknown
 from ..players import Side
 from . import own
-from .observations import FEATURES, grid_shape, write_features, write_grid
+from .observations import FEATURES, floors_of, grid_shape, write_features, write_grid
 from .steps import CHARACTERS_OF
 
 Observation = str | Callable[[View], Any]
@@ -42,6 +42,7 @@ def _observing(simulator_type: np.dtype) -> Any:
         sight: int,
         unit: float,
         address: int,
+        floors: Any,
         vectors: Any,
         grids: Any,
     ) -> None:
@@ -54,7 +55,7 @@ def _observing(simulator_type: np.dtype) -> Any:
                 if address:
                     own.ask_observation(address, simulator, who, vectors[row, learner])
                 elif len(grids):
-                    write_grid(view, grids[row, learner])
+                    write_grid(view, floors, grids[row, learner])
                 else:
                     write_features(view, unit, vectors[row, learner])
 
@@ -65,10 +66,10 @@ def _observing(simulator_type: np.dtype) -> Any:
 @cache
 def _compiled_observe(scale: int) -> Any:
     whole = numba.int64
-    arrays = (numba.float32[:, :, ::1], numba.uint8[:, :, :, :, ::1])
+    arrays = (numba.uint8[:, :, ::1], numba.float32[:, :, ::1], numba.uint8[:, :, :, :, ::1])
     signature = numba.void(whole, whole[::1], whole, whole, numba.float64, whole, *arrays)
     observe = _observing(layout(Simulator, scale))
-    return entry_point(observe, signature, "the observations", __name__, scale)
+    return without_dispatch(entry_point(observe, signature, "the observations", __name__, scale))
 
 
 class Observer:
@@ -83,6 +84,7 @@ class Observer:
         self._address = 0  # of a user's own, once it is compiled
         grid = grid_shape([rules.maze_set[number] for number in rules.maze_numbers])
         self._unit = 1 / (TILE * max(grid[1:]))
+        self._floors = floors_of(rules.maze_set, grid)
         self.built_in = "grid" if observation == "grid" else "features"
         self.shape: Any = grid if self.built_in == "grid" else (len(FEATURES),)
         if self._is_own:
@@ -124,12 +126,13 @@ class Observer:
         self, workspace: Workspace, numbers: np.ndarray, length: int, grids: Any = _NO_GRIDS
     ) -> np.ndarray:
         observe, simulators = self.compile(), workspace.simulators
+        numbers = np.ascontiguousarray(numbers, np.int64)  # nothing else checks its type
         vectors = np.empty((len(numbers), len(self._characters), length), np.float32)
         if self._is_own:
             simulators["readings"] = (0, length)  # each game's address is filled in as it is asked
-        settings = (self._characters.start, self._sight, self._unit, self._address)
+        settings = (self._characters.start, self._sight, self._unit, self._address, self._floors)
         try:
-            observe(simulators.ctypes.data, numbers, *settings, vectors, grids)
+            observe(workspace.address, numbers, *settings, vectors, grids)
         except BaseException as error:
             failed = np.flatnonzero(simulators["probing"] == own.OBSERVING)
             if not len(failed):

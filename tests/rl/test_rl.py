@@ -176,3 +176,28 @@ def test_bad_actions_and_failing_opponents():
     env.step(0), env.step(0)
     with pytest.raises(pw.ControllerError, match="tick 3 of the game with seed 3"):
         env.step(0)
+
+
+@pytest.mark.parametrize("sight", ["full", "line", "forward", "radius"])
+def test_the_grid_shows_the_tiles_and_pills_that_the_view_sees(sight):
+    def by_asking(view):
+        grid = np.zeros((4, 32, 30))
+        for node in range(view.node_count - 1):
+            x, y = view.position(node)
+            row, column = (y + 2) // 4, (x + 2) // 4
+            grid[0, row, column] = 1
+            grid[1, row, column] += view.sees(node)
+            grid[2, row, column] += view.sees_pill(node)
+        return np.minimum(grid, 1).ravel()
+
+    rules = pw.Rules(pacman_sight=sight, sight_limit=40, level_limit=30, random_start=True)
+    ours, asked = (PacmanVectorEnv(32, rules=rules, observation=o) for o in ("grid", by_asking))
+    ours.reset(seed=1)
+    asked.reset(seed=1)
+    for actions in np.random.default_rng(1).integers(4, size=(130, 32)):
+        grids = ours.step(actions)[0]
+        expected = asked.step(actions)[0].reshape(32, 4, 32, 30)[
+            ..., : grids.shape[2], : grids.shape[3]
+        ]
+        assert (grids[:, :2] == expected[:, :2]).all()
+        assert (grids[:, 2] | grids[:, 3] == expected[:, 2]).all()
