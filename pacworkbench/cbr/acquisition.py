@@ -123,6 +123,8 @@ def observe(
     rules: RulesLike = "cig2017",
 ) -> pd.DataFrame:
     """Record a game of a Pac-Man and ghosts for each seed, and acquire one side's cases."""
+    if not isinstance(seeds, Iterable):
+        raise InputError(f"seeds: give one for each game, such as range({seeds!r})")
     pairing = Pairing(pacman, ghosts, rules)
     checked_attributes(attributes, _checked_side(side))
     stop_if_checking()

@@ -15,7 +15,7 @@ from ..engine.rules import Rules
 from ..engine.simulator import Workspace
 from ..errors import Count, InputError, Number, Settings, unknown
 from ..ga.spaces import Reals
-from ..players.controller import Controller
+from ..players.controller import Controller, NeedsCodeError
 from ..players.probes import key_of_probe
 from . import retrieval
 from .attributes import ABSENT, GHOST_ATTRIBUTES, PAPER_ATTRIBUTES, SPANS_OF
@@ -95,7 +95,7 @@ class CasePlayer(Controller):
         own = own_attributes(self.cases)
         lacking = [name for name in own if self.weights.get(name) and name not in self.probes]
         if lacking:
-            raise InputError(
+            raise NeedsCodeError(
                 f"attributes: the cases need your functions for {', '.join(lacking)}; give them "
                 f"as attributes={{{lacking[0]!r}: ...}}"
             )

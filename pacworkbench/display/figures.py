@@ -23,6 +23,7 @@ from .tables import label, number
 
 SCORE = "Pac-Man's score"
 _NAMED = "named"  # marks what belongs in a legend
+_FEW_DOTS = 30
 _THOUSANDS = "{x:,.8g}"
 
 
@@ -182,16 +183,25 @@ def front(
     *,
     ax: Axes | None = None,
 ) -> Axes:
-    """Two objectives against each other, a line a group. A third gives the dots' colours."""
+    """Two objectives against each other, a shape a group. A third gives the dots' colours.
+
+    Each dot of a small front has its row's label.
+    """
     ax = axes(ax)
     x, y, *others = objectives
-    for name, rows, pen in _groups(table.sort_values(x), by, ""):
-        if not others:
-            ax.plot(rows[x], rows[y], marker="o", markersize=4, label=name, gid=_NAMED, **pen)
+    for place, (name, rows, pen) in enumerate(_groups(table.sort_values([*by, x]), by, "")):
+        style: Any = {"marker": "oDs^v"[place % 5], "label": name, "gid": _NAMED}
+        if others:
+            shades = table[others[0]]
+            style |= {"cmap": SEQUENTIAL, "vmin": shades.min(), "vmax": shades.max()}
+            dots = ax.scatter(rows[x], rows[y], 24, rows[others[0]], **style)
+        else:
+            ax.plot(rows[x], rows[y], markersize=4, **style, **pen)
+    for row, point in table[[x, y]].iterrows() if len(table) <= _FEW_DOTS else ():
+        ax.annotate(str(row), tuple(point), (4, 3), textcoords="offset points", fontsize="x-small")
     if others:
-        dots = ax.scatter(table[x], table[y], 24, table[others[0]], cmap=SEQUENTIAL)
-        ax.figure.colorbar(dots, ax=ax, label=label(others[0]), format=_THOUSANDS)
-    elif by:
+        ax.figure.colorbar(dots, ax=ax, label=label(others[0]), format=_THOUSANDS, location="top")
+    if by:
         _legend(ax, _heading(by))
     ax.set(xlabel=label(x), ylabel=label(y))
     ax.xaxis.set_major_formatter(_THOUSANDS)

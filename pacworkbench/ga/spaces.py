@@ -10,8 +10,8 @@ from ..errors import InputError
 
 
 def _check_length(length: int) -> int:
-    if length < 1:
-        raise InputError(f"length should be at least 1, not {length}")
+    if not isinstance(length, int | np.integer) or length < 1:
+        raise InputError(f"length should be at least 1, and is the number of genes, not {length!r}")
     return length
 
 
@@ -23,8 +23,8 @@ class Choices:
 
     def __init__(self, length: int, alleles: int = 2, allowed: ArrayLike = True) -> None:
         self.length, self.alleles = _check_length(length), alleles
-        if alleles < 2:
-            raise InputError(f"alleles should be at least 2, not {alleles}")
+        if not isinstance(alleles, int | np.integer) or alleles < 2:
+            raise InputError(f"alleles should be at least 2, and is their number, not {alleles!r}")
         self.allowed = np.broadcast_to(np.asarray(allowed, bool), (length, alleles))
         self.genes_alike = bool((self.allowed == self.allowed[0]).all())
 

@@ -162,10 +162,14 @@ class Controller:
             wrong = space.is_choice & (space.confine(numbers, "genes") != numbers)
             if wrong.any():
                 most = space.high[wrong.argmax()]
-                raise InputError(
-                    f"genes: number {wrong.argmax()} should be whole, from 0 to {most:.0f}"
-                )
+                gene = self._gene_at(int(wrong.argmax()))
+                raise InputError(f"{gene}: should be whole numbers from 0 to {most:.0f}")
         return self.replaced(name=name or self.name, genes=self.genes_from(numbers[None])[0])
+
+    def _gene_at(self, number: int) -> str:
+        """The name of the part that a number of the genome is in."""
+        fields: Any = self.gene_type.fields
+        return [name for name, (_, offset) in fields.items() if offset <= 8 * number][-1]
 
     @property
     def gene_values(self) -> dict[str, Any]:
@@ -248,6 +252,10 @@ class Controller:
         return {}
 
 
+class NeedsCodeError(InputError):
+    """A controller is sound, but a user's function was not given with it."""
+
+
 @contextmanager
 def reading(path: str | PathLike[str], what: str) -> Iterator[dict[str, Any]]:
     """A controller's JSON. A fault that shows while it is used is reported with the file's name."""
@@ -257,6 +265,8 @@ def reading(path: str | PathLike[str], what: str) -> Iterator[dict[str, Any]]:
         if content["format"] > FORMAT:
             raise ValueError("it was written by a newer pacworkbench")
         yield content
+    except NeedsCodeError as error:
+        raise InputError(f"{path}: {error}") from None
     except (ValueError, KeyError, TypeError) as error:
         raise InputError(f"{path}: not the file of a {what} ({error})") from None
 

@@ -14,6 +14,7 @@ from typing import Any
 
 from ..compiler.references import is_user_module, package_of, references
 from ..errors import InputError
+from ..storage.files import located
 from .controller import OTHER_SIDE, SIDE_NAMES, Controller, Side
 
 _MODULE = "__entry__"  # an entry's `__name__`, so its `__main__` block does not run
@@ -28,6 +29,10 @@ class EntryFile:
 
     def load(self, side: Side) -> Any:
         """Run the file, and give its controller or function for a side."""
+        if self.path.suffix.lower() == ".ipynb":
+            raise InputError(
+                f"{self.path.name} is a notebook; hand in its controller as a .py file"
+            )
         file = _main_file(self.path) if self.path.is_dir() else self.path
         module = ModuleType(_MODULE)
         module.__file__ = str(file)
@@ -48,12 +53,14 @@ def load_entries(folder: str | PathLike[str]) -> dict[str, EntryFile]:
     """A folder's entries by name, for `tournament`. It runs none of their code.
 
     An entry is a file NAME.py, or a folder NAME of such files. Names that start with a dot or an
-    underscore are left out.
+    underscore are left out. So that no student vanishes, a notebook or a folder with no code is an
+    entry too, which fails when it is to play.
     """
-    if not Path(folder).is_dir():
+    folder = located(folder)
+    if not folder.is_dir():
         raise InputError(f"{folder}: there is no such folder")
     entries: dict[str, EntryFile] = {}
-    for path in sorted(Path(folder).absolute().iterdir()):
+    for path in sorted(folder.absolute().iterdir()):
         if not _is_entry(path):
             continue
         name = path.name if path.is_dir() else path.stem
@@ -62,13 +69,17 @@ def load_entries(folder: str | PathLike[str]) -> dict[str, EntryFile]:
         entries[name] = EntryFile(path)
     if not entries:
         raise InputError(f"{folder}: it holds no .py files")
-    return entries
+    for path in filter(_is_visible, folder.absolute().glob("*.ipynb")):
+        entries.setdefault(path.stem, EntryFile(path))
+    return dict(sorted(entries.items()))
+
+
+def _is_visible(path: Path) -> bool:
+    return not path.name.startswith((".", "_"))
 
 
 def _is_entry(path: Path) -> bool:
-    if path.name.startswith((".", "_")):
-        return False
-    return any(path.rglob("*.py")) if path.is_dir() else path.suffix.lower() == ".py"
+    return _is_visible(path) and (path.is_dir() or path.suffix.lower() == ".py")
 
 
 def _main_file(folder: Path) -> Path:

@@ -1,6 +1,7 @@
 """Finding a controller by its name, in a function, or in a file."""
 
 import inspect
+import os
 from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
@@ -26,6 +27,8 @@ def find(side: Side, controller: ControllerLike | EntryFile) -> Controller:
     if callable(controller) and not inspect.isclass(controller):
         return UserController(side, controller, compiled=False)
     if not isinstance(controller, str) or controller.strip().lower() not in REGISTRY[side]:
+        if isinstance(controller, str | PathLike) and os.path.isdir(controller):  # noqa: PTH112
+            raise InputError(f"{controller} is a folder; give pw.load_entries({str(controller)!r})")
         raise unknown(SIDE_NAMES[side], controller, REGISTRY[side])
     return REGISTRY[side][controller.strip().lower()]
 

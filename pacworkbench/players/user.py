@@ -16,7 +16,7 @@ from ..engine.state import MEMORY
 from ..errors import InputError, Number, Settings
 from ..ga.spaces import Choices, Mixed, Reals, Space
 from ..storage.keys import NoKey
-from .controller import Behaviour, Choice, Controller, Side
+from .controller import Behaviour, Choice, Controller, NeedsCodeError, Side
 from .user_code import CompiledCopy
 
 MAX_GENES = 100_000
@@ -184,7 +184,9 @@ class UserController(Controller, kind="OwnController"):
 
     @classmethod
     def from_content(cls, content: dict[str, Any], path: Path) -> Controller:
-        raise ValueError("it holds your own controller: give pw.load_controller its function too")
+        raise NeedsCodeError(
+            "it holds your own controller: give pw.load_controller its function too"
+        )
 
     @classmethod
     def restored(cls, content: dict[str, Any], function: Any) -> Controller:

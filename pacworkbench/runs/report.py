@@ -30,7 +30,8 @@ _VERDICTS = (
     "<p>A claim <i>holds</i> if our whole interval bears it out, and is <i>contradicted</i> if all "
     "of it speaks against it. Otherwise it is <i>undecided</i>. A <i>reading</i> is one way to "
     "settle what a paper leaves open, and a claim <i>depends</i> on one if it holds under some and "
-    "is contradicted under others. A <i>lead</i> is above 0 where it favours the one named. Each "
+    "is contradicted under others. A <i>lead</i> is above 0 where it favours the one named, and a "
+    "negative loss is a gain. Each "
     "verdict links to its evidence.</p>"
 )
 

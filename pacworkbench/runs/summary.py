@@ -77,7 +77,10 @@ def _headlines(found: Findings) -> list[str]:
     for key, claim in found.paper.claims.items():
         row = found.table.loc[key]
         if claim.headline and row["run"]:
-            evidence = _sentence(f"{row['measure']} is {_estimate(row)}{_agreement(row)}")
+            measure, estimate = str(row["measure"]), _estimate(row)
+            if " (%)" in measure:
+                measure, estimate = measure.replace(" (%)", ""), estimate.replace(" ", "% ", 1)
+            evidence = _sentence(f"{measure} is {estimate}{_agreement(row)}")
             said = f"It claims that {claim.says}. {evidence}"
             paragraphs.append(f"{_badge(str(row['verdict']))} {escape(said)}")
     return paragraphs

@@ -259,3 +259,16 @@ def test_the_lesson_on_marking_a_class(tmp_path):
     faults = pd.read_csv(tmp_path / "marking_a_class/faults.csv")
     assert marks.pacman[marks.forfeited].tolist() == faults.entry.tolist() == ["entry_02"]
     assert set(marks.pacman[~marks.forfeited]) == {"entry_01", "baseline"}
+
+
+def test_a_notebook_or_an_empty_folder_is_an_entry_that_fails(tmp_path):
+    for name in ("a.py", "a.ipynb", "b.ipynb", "notes.txt"):
+        (tmp_path / name).write_text("def agent(view): return 0")
+    (tmp_path / "c").mkdir()
+    entries = pw.load_entries(tmp_path)
+    assert list(entries) == ["a", "b", "c"]
+    for name, message in (("b", "is a notebook"), ("c", "should hold a main.py")):
+        with pytest.raises(pw.InputError, match=message):
+            pw.find("pacman", entries[name])
+    with pytest.raises(pw.InputError, match=r"pw\.load_entries"):
+        pw.tournament(str(tmp_path), "po")
