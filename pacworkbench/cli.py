@@ -132,7 +132,10 @@ def _executed(jobs: list["Job"]) -> Iterator["Job"]:
                     f"{folder.name}: stopped; the same command continues it", 128 + heard[0]
                 )
             future.result()
-            typer.echo(f"{folder.name}: wrote {folder} in {execution.seconds:.0f} s")
+            if execution.is_unchanged:
+                typer.echo(f"{folder.name}: nothing has changed since it wrote {folder}")
+            else:
+                typer.echo(f"{folder.name}: wrote {folder} in {execution.seconds:.0f} s")
             yield execution.job
     except NotebookError as error:
         raise _fail(error, 1) from None

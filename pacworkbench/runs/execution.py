@@ -18,10 +18,11 @@ from nbclient.exceptions import DeadKernelError
 from .. import progress
 from ..arena.parallel import thread_count
 from ..storage.files import project_root
-from ..storage.keys import digest
 from .folders import NOTEBOOK_CODE, RECORD, acquire, lock_of, read_record
 from .jobs import Job
 from .ledger import Ledger
+from .notebooks import code_digest
+from .unchanged import is_unchanged, key_of_job, note_finished
 
 _MOST_AT_ONCE = 4
 _LOGGED_EVERY = 5  # seconds between lines of progress, where they cannot overwrite each other
@@ -83,7 +84,7 @@ class Execution:
     """One job's run, which another thread can show or kill."""
 
     def __init__(self, job: Job) -> None:
-        self.job, self.seconds = job, 0.0
+        self.job, self.seconds, self.is_unchanged = job, 0.0, False
         self.kernel: Any = None
         self._printed, self._warned = _HeldBack(sys.stdout), _HeldBack(sys.stderr)
 
@@ -97,14 +98,19 @@ class Execution:
 
     def environment(self) -> dict[str, str]:
         """What its kernel is told."""
-        cells = json.loads(self.job.notebook.read_bytes())["cells"]
-        code = ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
         return {
             progress.AS_TEXT: str(0.2 if sys.stderr.isatty() else _LOGGED_EVERY),
-            NOTEBOOK_CODE: digest(repr(code).encode()),
+            NOTEBOOK_CODE: code_digest(self.job.notebook),
         }
 
     def run(self) -> None:
+        key = key_of_job(self.job)
+        self.is_unchanged = is_unchanged(self.job, key)
+        if not self.is_unchanged:
+            self._run()
+            note_finished(self.job, key)
+
+    def _run(self) -> None:
         """The executed notebook joins the run's folder only when the run has finished."""
         folder, name, started = self.job.folder, self.job.folder.name, time.monotonic()
         acquire(lock := lock_of(folder, "command"), folder)

@@ -2,8 +2,12 @@
 
 import ast
 import contextlib
+import json
 import re
+from pathlib import Path
 from typing import Any
+
+from ..storage.keys import digest
 
 NOTEBOOKS = [
     "thesis_agents",
@@ -22,6 +26,12 @@ NOTEBOOKS = [
 # Those that `pacworkbench reproduce` runs unless it is given names.
 DEFAULT_NOTEBOOKS = [name for name in NOTEBOOKS if not name.endswith(("_factorial", "_beyond"))]
 HEADING = "# Parameters"  # papermill heads the cell that it injects like this too
+
+
+def code_digest(notebook: Path) -> str:
+    cells = json.loads(notebook.read_bytes())["cells"]
+    code = ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
+    return digest(repr(code).encode())
 
 
 def declared(cell: str) -> dict[str, Any]:

@@ -80,6 +80,17 @@ def test_a_policy_and_its_observation_travel(cluster):
     assert remote.tolist() == rl.demonstrations("random", "po", 2, observation=place)[1].tolist()
 
 
+def test_a_fitness_and_an_attribute_of_ones_own_travel(cluster):
+    own = {"left": lambda view: view.pills_left}
+    cases = pw.cbr.observe("po_pacman", "po", range(2), side="ghosts", attributes=own)
+    options = {"generations": 1, "games": 1, "fresh_games": 4, "repeats": 2}
+    options |= {"optimiser": {"name": "nsga2", "population": 4}}
+    options |= {"fitness": ["pills", lambda games: -games.ticks]}
+    team = pw.cbr.CasePlayer(cases, attributes=own)
+    there, here = (pw.evolve(team, "po_pacman", workers=w, **options) for w in (cluster[0], 1))
+    assert there.front.equals(here.front) and there.history.equals(here.history)
+
+
 def test_games_are_played_though_the_cluster_reports_no_threads(cluster, monkeypatch, capsys):
     monkeypatch.setattr(cluster[0], "nthreads", dict)
     monkeypatch.setattr(cluster[0], "wait_for_workers", lambda count: None)

@@ -2,6 +2,7 @@ import ast
 import itertools
 import json
 import re
+import shutil
 import subprocess
 import sys
 
@@ -16,6 +17,8 @@ from typer.testing import CliRunner
 import pacworkbench as pw
 from pacworkbench.cli import app
 from pacworkbench.published import case_bases, state_machines, thesis
+from pacworkbench.runs import unchanged
+from pacworkbench.runs.jobs import plan
 from pacworkbench.runs.loading import list_runs
 from pacworkbench.runs.parameter_files import read_parameters
 from pacworkbench.studies import STUDIES
@@ -143,6 +146,35 @@ def test_the_same_tables_again_on_one_worker(outputs, tmp_path):
     reproduce("thesis_rates", "--parameters", tmp_path / "p.yaml", "--output", tmp_path)
     for table in (outputs / "thesis_rates").glob("*.csv"):
         assert table.read_bytes() == (tmp_path / "thesis_rates" / table.name).read_bytes()
+
+
+def test_the_listed_code_is_the_notebooks():
+    listed = json.loads(unchanged.OURS.read_text())
+    assert listed == unchanged.our_notebooks(), "run python -m pacworkbench.runs.unchanged"
+
+
+def test_a_run_is_skipped_only_if_nothing_can_have_changed(outputs, tmp_path):
+    shutil.copytree(outputs / "thesis_rates", folder := tmp_path / "thesis_rates")
+    assert (
+        "nothing has changed" in reproduce("thesis_rates", "-f", QUICK, "--output", tmp_path).output
+    )
+
+    def is_skipped(name="thesis_rates", **changes):
+        (job,) = plan([name], [QUICK], changes, tmp_path)
+        return unchanged.is_unchanged(job, unchanged.key_of_job(job))
+
+    assert is_skipped() and not is_skipped(seed=2)
+    (tmp_path / "maze.txt").write_text(pw.Maze.of("a").text)
+    (job,) = plan(
+        ["thesis_rates"], [], {"rules": {"mazes": [str(tmp_path / "maze.txt")]}}, tmp_path
+    )
+    assert unchanged.key_of_job(job) is None
+    notebook = nbformat.read(ROOT / "notebooks/thesis_rates.ipynb", 4)
+    notebook.cells[-1].source += "\n"
+    nbformat.write(notebook, edited := tmp_path / "thesis_rates.ipynb")
+    assert unchanged.key_of_job(*plan([str(edited)], [QUICK], {}, tmp_path)) is None
+    (folder / "table_5_5.csv").write_text("edited")
+    assert not is_skipped()
 
 
 def test_a_users_own_grid(tmp_path):

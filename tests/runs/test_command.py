@@ -117,7 +117,8 @@ def test_values_reach_a_users_notebook_as_typed(tmp_path, monkeypatch, words, ex
     cell = nbformat.v4.new_code_cell("sizes = [1]\nrate = 0.5\nword = 'a'\nflag = True")
     cell.metadata.tags = ["parameters"]
     nbformat.write(nbformat.v4.new_notebook(cells=[cell]), path := tmp_path / "mine.ipynb")
-    monkeypatch.setattr(cli, "_execute", (jobs := []).append)
+    jobs = []
+    monkeypatch.setattr(cli, "_executed", lambda given: jobs.extend(given) or [])
     result = invoke("reproduce", path, "-p", *words, "--output", tmp_path)
     if jobs:
         assert jobs[0].parameters == {words[0]: expected}
