@@ -128,6 +128,11 @@ class View:
         """Record why this move was chosen; a replay keeps the number."""
         self._match.agents[self.me].reason = reason
 
+    @property
+    def _is_recorded(self) -> bool:
+        """Lets a controller skip work that only a replay would show."""
+        return len(spanned(self._simulator.beliefs)) > 0
+
     def suspect(self, who: int, node: int) -> None:
         """Have the replay mark a node where a character is believed to be."""
         simulator = self._simulator

@@ -4,7 +4,7 @@ from ..compiler.jit import compiled
 from ..engine.moves import GHOSTS, MOVES, NEUTRAL
 from ..engine.view import View, imagined_view
 from .controller import register
-from .partial_sight_ghosts import po_comm
+from .partial_sight_ghosts import hunt_together
 
 
 @register("pacman", futures=1)
@@ -23,7 +23,7 @@ def _score_after_holding(view: View, move: int) -> int:
     future = view.imagine()
     for _ in range(view.node_count):  # a maze may have no junction
         for ghost in range(GHOSTS):
-            future.request(ghost, po_comm(imagined_view(future, ghost)))
+            future.request(ghost, hunt_together(imagined_view(future, ghost)))
         future.step(move)
         if future.is_junction(future.node) or future.last_move == NEUTRAL or future.over:
             break

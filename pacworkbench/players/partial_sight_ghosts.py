@@ -2,7 +2,7 @@
 
 from ..compiler.jit import compiled
 from ..engine.messages import PACMAN_SEEN
-from ..engine.moves import NEUTRAL, UNKNOWN
+from ..engine.moves import NEUTRAL, PACMAN, UNKNOWN
 from ..engine.view import View
 from .controller import register
 from .ghost_teams import (
@@ -27,6 +27,15 @@ def po(view: View) -> int:
 
 @register("ghosts", every_tick=True, waits_for_news=True, reasons=REASONS)
 def po_comm(view: View) -> int:
+    move = hunt_together(view)
+    if view._is_recorded and view.memory[NODE] != UNKNOWN:
+        view.suspect(PACMAN, view.memory[NODE])
+    return move
+
+
+@compiled
+def hunt_together(view: View) -> int:
+    """The move of a po_comm ghost. An imagined one calls this, and leaves no mark on the replay."""
     _track_pacman(view)
     if not view.needs_move:
         return NEUTRAL

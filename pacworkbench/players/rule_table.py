@@ -11,7 +11,18 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from ..compiler.jit import compiled
-from ..engine.moves import BLINKY, GHOSTS, MOVES, NEUTRAL, UNKNOWN, Move, contains, count, opposite
+from ..engine.moves import (
+    BLINKY,
+    GHOSTS,
+    MOVES,
+    NEUTRAL,
+    PACMAN,
+    UNKNOWN,
+    Move,
+    contains,
+    count,
+    opposite,
+)
 from ..engine.state import NO_REASON, Agent
 from ..engine.tick import FLASH_TIME
 from ..engine.view import View
@@ -60,6 +71,7 @@ def rule_table(view: View) -> int:
     if pacman.visible and (view.needs_move or not view.data[LOOKS_ONLY_AT_CHOICES]):
         sighting = _keeper_of_sightings(view).memory
         sighting[LAST_SEEN], sighting[SEEN_IN_LEVEL] = pacman.node, view.level
+    _show_last_sighting(view)
     if not view.needs_move:  # in a corridor any request comes to following it
         return NEUTRAL
     actor, state = actor_in_sight(view), state_of(view.edible_time)
@@ -77,6 +89,14 @@ def rule_table(view: View) -> int:
     if view.data[RANDOM_IF_ILLEGAL] and not contains(view.legal_set, move):
         return view.random_onward()
     return move
+
+
+@compiled
+def _show_last_sighting(view: View) -> None:
+    if view._is_recorded:
+        sighting = _keeper_of_sightings(view).memory
+        if sighting[SEEN_IN_LEVEL] == view.level:
+            view.suspect(PACMAN, sighting[LAST_SEEN])
 
 
 @compiled

@@ -44,6 +44,8 @@ def keep_track(view: View, talks: bool) -> None:
         _note_pacman(view, pacman.node, pacman.last_move, now)
     if view.power_pill_was_eaten and view.level_clock:
         _guess_which_power_pill(view)
+    if view._is_recorded:
+        view.suspect(PACMAN, memory[PACMAN_NODE])
 
 
 @compiled
