@@ -1,4 +1,4 @@
-"""Time the replay widget on a 24,000-tick game, in JupyterLab under headless Chromium."""
+"""Time the player on a 24,000-tick game, in JupyterLab under headless Chromium."""
 
 import sys
 import tempfile

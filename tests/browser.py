@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -78,6 +79,18 @@ def jupyterlab(folder):
         server.wait()
 
 
+def expect_tick(player, tick):
+    expect(player.locator(".pw-clock")).to_contain_text(f"Tick {tick:,} /")
+
+
+def plays(player):
+    """Play for ten ticks or more, and return the tick at which it is paused."""
+    player.get_by_label("Play", exact=True).click()
+    expect(player.locator(".pw-clock")).to_contain_text(re.compile(r"Tick \d\d"))
+    player.get_by_label("Pause").click()
+    return int(player.get_by_label("Tick").input_value())
+
+
 class Notebook:
     """A notebook open in JupyterLab."""
 
@@ -104,6 +117,14 @@ class Notebook:
     def command(self, name, **arguments):
         script = "async ([name, args]) => { await window.jupyterapp.commands.execute(name, args); }"
         self.page.evaluate(script, [name, arguments])
+
+    def start_python(self, code):
+        """Have the notebook's kernel run code, and do not wait for it."""
+        script = """(code) => {
+            const { kernel } = window.jupyterapp.shell.currentWidget.sessionContext.session;
+            kernel.requestExecute({ code });
+        }"""
+        self.page.evaluate(script, code)
 
     def run_all(self):
         self.command("notebook:run-all-cells")

@@ -33,10 +33,11 @@ class Result:
 
 
 class Frame:
-    """The state after a tick, and the reasons for the choices that led to it."""
+    """The state after a tick, and the choices that led to it, with their reasons."""
 
     game: Annotated[Game, Game]
     reasons: Annotated[Any, ("i4", len(CHARACTERS))]
+    requests: Annotated[Any, ("u1", len(CHARACTERS))]
     deliveries: Annotated[int, "i4"]  # how many so far
     beliefs: Annotated[int, "i4"]
 
@@ -75,6 +76,7 @@ def record_choices(match: Match, frames: Any, deliveries: Any) -> None:
     frame, due = frames[clock], delivery(clock)
     for who in range(len(CHARACTERS)):
         frame.reasons[who] = match.agents[who].reason
+        frame.requests[who] = match.agents[who].request
     frame.deliveries = frames[clock - 1].deliveries if clock else 0
     for ghost in range(GHOSTS):
         for number in range(match.post.counts[due, ghost]):

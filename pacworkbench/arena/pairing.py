@@ -100,7 +100,10 @@ class Pairing:
         setup = Setup(pacman=pacman.name, ghosts=ghosts.name, seed=seed, rules=self.rules)
         messages = _messages(tape.deliveries[: frames["deliveries"][-1]])
         beliefs = tape.beliefs[: frames["beliefs"][-1]].view("u2").reshape(-1, 3).astype("i4")
-        replay = Replay(states, setup, reasons, messages=messages, beliefs=beliefs)
+        requests = frames["requests"].copy()
+        replay = Replay(
+            states, setup, reasons, messages=messages, beliefs=beliefs, requests=requests
+        )
         if explain:
             replay.explanations = {
                 "pacman": _explained(pacman, reasons[:, PACMAN]),

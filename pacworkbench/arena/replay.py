@@ -42,6 +42,7 @@ class Replay:
         comparisons: dict[str, Any] | None = None,
         beliefs: np.ndarray | None = None,
         mazes: tuple[Maze, ...] | None = None,
+        requests: np.ndarray | None = None,
     ) -> None:
         self.states, self.setup = states, setup
         # What each state's maze number points into.
@@ -50,11 +51,16 @@ class Replay:
         shape = (len(states), len(CHARACTERS))
         self.reasons = np.full(shape, NO_REASON) if reasons is None else reasons
         self.explanations = explanations or {"pacman": {}, "ghosts": {}}
+        # [tick, character]: the move that its controller asked for, if that was recorded.
+        self.requests = requests
         # A row for each delivery.
         self.messages = np.empty((0, len(MESSAGE_COLUMNS)), int) if messages is None else messages
         # A row for each call of `view.suspect`.
         self.beliefs = np.empty((0, len(BELIEF_COLUMNS)), int) if beliefs is None else beliefs
         self.comparisons = comparisons or {}  # see `Controller.comparisons`
+        # The players that show this replay, and the tick of the one that moved last.
+        self.shown_in: list[Player] = []
+        self.shown_tick = 1
 
     @classmethod
     def load(cls, path: str | PathLike[str], mazes: Iterable[MazeLike] | None = None) -> "Replay":
@@ -93,8 +99,10 @@ class Replay:
         return f"{self.setup.rules.describe()}\nseed {self.setup.seed}"
 
     def __getstate__(self) -> dict[str, Any]:
-        """Copies, and replays sent to other processes, leave the widget behind."""
-        return {name: value for name, value in vars(self).items() if name != "player"}
+        """Copies, and replays sent to other processes, leave the players behind."""
+        state = vars(self) | {"shown_in": []}
+        state.pop("player", None)
+        return state
 
     def __len__(self) -> int:
         return len(self.states)
@@ -124,19 +132,20 @@ class Replay:
 
     @cached_property
     def player(self) -> "Player":
-        """The widget that this replay shows in a notebook."""
+        """The player that shows this replay alone in a notebook."""
         from ..display.player import Player
 
-        return Player(self)
+        return Player(self, tick=self.shown_tick)
 
     @property
     def tick(self) -> int:
-        """The tick that the widget shows, from 1."""
-        return self.player.tick
+        """The tick on screen, from 1. Setting it moves every player that shows this replay."""
+        return self.shown_tick
 
     @tick.setter
     def tick(self, tick: int) -> None:
-        self.player.tick = tick
+        for player in {self.player, *self.shown_in}:
+            player.tick = tick
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
         return self.player._repr_mimebundle_(**options)

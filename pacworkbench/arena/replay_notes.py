@@ -13,7 +13,7 @@ import numpy as np
 from ..engine.fruit import fruit_nodes
 from ..engine.maze import Maze, tables_of
 from ..engine.messages import DELAYS
-from ..engine.moves import CHARACTERS, GHOSTS
+from ..engine.moves import CHARACTERS, GHOSTS, MOVES
 from ..engine.rules import RulesField
 from ..errors import InputError, Integer, Settings
 
@@ -59,12 +59,23 @@ def write_notes(path: Path, replay: "Replay") -> None:
         "setup": replay.setup.model_dump(),
         "explanations": replay.explanations,
         "reasons": replay.reasons.T.tolist(),
+        "requests": [] if replay.requests is None else replay.requests.T.tolist(),
         "messages": dict(zip(MESSAGE_COLUMNS, replay.messages.T.tolist(), strict=True)),
         "beliefs": dict(zip(BELIEF_COLUMNS, replay.beliefs.T.tolist(), strict=True)),
         "comparisons": replay.comparisons,
         "fruit": fruit_nodes(replay.states).tolist() if replay.setup.rules.fruit else [],
     }
     _notes_path(path).write_text(json.dumps(notes, separators=(",", ":")) + "\n", "utf-8")
+
+
+def _requests(rows: list[list[int]], ticks: int) -> np.ndarray | None:
+    """Earlier releases did not record the moves that controllers asked for."""
+    if not rows:
+        return None
+    requests = np.array(rows, int).reshape(len(CHARACTERS), ticks).T
+    if not np.isin(requests, range(MOVES)).all():
+        raise ValueError("a request is not a move")
+    return requests.astype("u1")
 
 
 class Notes:
@@ -118,6 +129,7 @@ class Notes:
                 "comparisons": dict(notes["comparisons"]),
                 "setup": self.setup,
                 "reasons": np.array(notes["reasons"], "i4").reshape(len(CHARACTERS), len(states)).T,
+                "requests": _requests(notes.get("requests", []), len(states)),
                 "explanations": {
                     side: {int(n): text for n, text in notes["explanations"][side].items()}
                     for side in ("pacman", "ghosts")

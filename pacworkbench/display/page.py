@@ -1,33 +1,34 @@
-"""Self-contained HTML pages, with players that need no kernel."""
+"""Self-contained HTML, for pages and notebooks, with players that need no kernel."""
 
 import base64
 import html
 import io
-import json
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from PIL import Image
 
 from . import payload, stills
+from .player_settings import PlayerSettings
 from .web_files import web
 
 if TYPE_CHECKING:
     from ..arena.replay import Replay
 
 
-PLAYER_DEFAULTS: dict[str, Any] = {
-    "tick": 1,
-    "speed": 1.0,  # 25 ticks a second
-    "sight": None,
-    "trails": False,
-    "messages": False,
-    "beliefs": True,
-    "why": True,
-}
 PLAYER_SCRIPT = web(
-    "unpack.js", "draw.js", "comparison.js", "screen.js", "timeline.js", "player.js"
+    "unpack.js",
+    "draw.js",
+    "screen.js",
+    "comparison.js",
+    "why.js",
+    "playback.js",
+    "timeline.js",
+    "controls.js",
+    "keys.js",
+    "player.js",
 )
+_STILL_NOTE = "This is a still. The game plays where scripts may run, as in a trusted notebook."
 
 
 def image(png: bytes, description: str) -> str:
@@ -38,16 +39,36 @@ def image(png: bytes, description: str) -> str:
     return f'<img alt="{html.escape(description)}" width="{width}" src="{source}">'
 
 
-def embedded_player(
-    replays: Sequence["Replay"], settings: Mapping[str, Any] = PLAYER_DEFAULTS
+def embedded_player(replays: Sequence["Replay"]) -> str:
+    """A player with the default settings, for the body of a `page`."""
+    settings = PlayerSettings()
+    return placeholder(payload.pack(replays), settings, stills.png(replays), summary(replays))
+
+
+def summary(replays: Sequence["Replay"]) -> str:
+    return "; ".join(f"{replay.title}, final score {replay.score:,}" for replay in replays)
+
+
+def placeholder(
+    games: bytes, settings: PlayerSettings, still: bytes, description: str, widget_id: str = ""
 ) -> str:
-    """A still, which the script of a `page` replaces with the player."""
-    data = base64.b64encode(payload.pack(replays)).decode()
-    still = stills.png(replays, settings["tick"])
+    """A still that carries its packed games. web/standalone.js replaces it with the player."""
     return (
-        f'<div data-replay="{data}" data-settings="{html.escape(json.dumps(settings))}">'
-        f"{image(still, '; '.join(replay.title for replay in replays))}</div>"
+        f'<div data-replay="{base64.b64encode(games).decode()}" data-widget="{widget_id}" '
+        f'data-settings="{html.escape(settings.model_dump_json())}">'
+        f"{image(still, description)}<p><small>{_STILL_NOTE}</small></p></div>"
     )
+
+
+def _script() -> str:
+    """In a function of its own, because a notebook has a copy for each player."""
+    return f"<script>(() => {{\n{PLAYER_SCRIPT}{web('standalone.js')}}})();</script>"
+
+
+def notebook_output(body: str) -> str:
+    """HTML that a notebook keeps. Each line costs it some bytes, so indents and blank lines go."""
+    lines = f"<div><style>{web('player.css')}</style>{body}{_script()}</div>".splitlines()
+    return "\n".join(line.strip() for line in lines if line)
 
 
 def page(title: str, body: str) -> str:
@@ -59,6 +80,6 @@ def page(title: str, body: str) -> str:
 <title>{html.escape(title)}</title>
 <style>{web("page.css", "player.css", "results.css")}</style>
 <main>{body}</main>
-<script type="module">{PLAYER_SCRIPT}{web("standalone.js")}</script>
+{_script()}
 </html>
 """

@@ -17,6 +17,7 @@ from ..engine.moves import CHARACTERS, GHOSTS, MOVES, PACMAN
 from ..engine.sight import visible_nodes
 from ..engine.state import eaten
 from .board import DARK, FAINT, GHOST_OUTLINE, RADIUS, board, bodies, looks
+from .causes import causes, reversals_by_chance
 
 if TYPE_CHECKING:
     from ..arena.replay import Replay
@@ -62,6 +63,7 @@ def _game(replay: "Replay", store: Any) -> dict[str, Any]:
     states = replay.states
     characters = bodies(states)
     ticks = np.arange(1, len(states) + 1)
+    why = causes(replay)
     arrays = {
         "maze": store(states["maze"], "u1"),
         "score": store(states["score"], "<i4", delta=True),
@@ -72,7 +74,7 @@ def _game(replay: "Replay", store: Any) -> dict[str, Any]:
         "fruit": store(fruit_nodes(states), "<i2", delta=True),
         "move": store(characters["last_move"].T, "u1"),
         "look": store(looks(characters).T, "u1"),
-        "reason": store(replay.reasons.T, "<i4"),
+        "cause": store(why.numbers.T, "<i4"),
     }
     for name, (values, dtype) in _messages(replay.messages).items():
         arrays[name] = store(values, dtype, delta=dtype == "<i4")
@@ -93,12 +95,13 @@ def _game(replay: "Replay", store: Any) -> dict[str, Any]:
         "sightBytes": tables_of(replay.mazes)["nodes"].shape[1] // 8,
         "seed": str(replay.setup.seed) if replay.setup else "",
         "clock": int(states["clock"][-1]),
-        "explanations": replay.explanations,
+        "causeTexts": why.texts,
         "comparisons": replay.comparisons,
         "events": {
             "death": ticks[eaten(states)[:, PACMAN]],
             "power": ticks[states["power_pill_eaten"]],
             "ghost": ticks[eaten(states)[:, :GHOSTS].any(axis=1)],
+            "reversal": ticks[reversals_by_chance(states)],
         },
         "arrays": arrays,
     }

@@ -3,6 +3,7 @@
 import io
 import textwrap
 from collections.abc import Sequence
+from functools import cache
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +18,7 @@ from PIL import Image
 
 from ..engine.maze import Maze
 from ..engine.moves import GHOSTS, LEFT, PACMAN, STEPS
+from ..engine.state import eaten
 from ..engine.tables import unpack_pills
 from ..errors import InputError
 from .board import DARK, FAINT, GHOST_OUTLINE, LIGHT, RADIUS, board, bodies, looks
@@ -26,6 +28,7 @@ if TYPE_CHECKING:
     from ..arena.replay import Replay
 
 MAX_GIF_FRAMES = 3_000
+_TICKS_BEFORE_DEATH = 4  # when the ghost does not yet hide Pac-Man
 _HEADINGS = np.array(STEPS)
 _CIRCLE = np.column_stack([f(np.linspace(0, 2 * np.pi, 17)) for f in (np.cos, np.sin)])
 _SIZE = (4.0, 5.100001)  # inches; 5.1 would be rounded down to 509 pixels by Matplotlib 3.10
@@ -147,22 +150,48 @@ def maze_plan(maze: Maze, *, dark: bool = False, ax: Axes | None = None) -> Axes
     return ax
 
 
-def _screen(count: int, dpi: int) -> tuple[FigureCanvasAgg, list[Axes]]:
-    """Dark axes side by side, out of pyplot's sight, so safe on any thread."""
-    figure = Figure((count * _SIZE[0], _SIZE[1]), dpi, facecolor=DARK["floor"])
+def _screen(count: int, dpi: int, footer: float = 0) -> tuple[FigureCanvasAgg, list[Axes]]:
+    """Dark axes side by side, out of pyplot's sight, so safe on any thread.
+
+    `footer` is the inches to leave free below them.
+    """
+    figure = Figure((count * _SIZE[0], _SIZE[1] + footer), dpi, facecolor=DARK["floor"])
     figure.set_layout_engine("none")
     left, bottom, width, height = _PLACE
+    share = _SIZE[1] / (_SIZE[1] + footer)
+    bottom, height = 1 - share + share * bottom, share * height
     places = [((n + left) / count, bottom, width / count, height) for n in range(count)]
     return FigureCanvasAgg(figure), [figure.add_axes(place) for place in places]
 
 
-def png(replays: Sequence["Replay"], tick: int) -> bytes:
-    """The picture that stands in for the player where scripts do not run."""
-    canvas, panels = _screen(len(replays), dpi=100)
-    for ax, replay in zip(panels, replays, strict=True):
-        _draw_setting(ax, replay, min(tick, len(replay)), DARK)
-        _draw_tick(ax, replay, min(tick, len(replay)), DARK)
-    canvas.print_png(file := io.BytesIO())
+def _telling_moment(replay: "Replay") -> tuple[int, str]:
+    """The tick that best stands for a game, and what it shows."""
+    deaths = np.flatnonzero(eaten(replay.states)[:, PACMAN]) + 1
+    if not len(deaths):
+        return len(replay), "the last tick"
+    return max(deaths[-1] - _TICKS_BEFORE_DEATH, 1), "the moment before Pac-Man's last death"
+
+
+def png(replays: Sequence["Replay"], tick: int = 1) -> bytes:
+    """The picture that stands in for the player where scripts do not run.
+
+    All games look alike at tick 1, so each then shows a telling moment instead.
+    """
+    canvas, panels = _screen(len(replays), dpi=100, footer=0.5)
+    text: Any = {"color": DARK["text"], "ha": "center"}
+    for number, (ax, replay) in enumerate(zip(panels, replays, strict=True)):
+        shown, moment = min(tick, len(replay)), "the tick that was chosen"
+        if tick == 1:
+            shown, moment = _telling_moment(replay)
+        _draw_setting(ax, replay, shown, DARK)
+        _draw_tick(ax, replay, shown, DARK)
+        middle = (number + 0.5) / len(replays)
+        result = f"Final score {replay.score:,} after {len(replay):,} ticks"
+        canvas.figure.text(middle, 0.052, result, size=10, weight="bold", **text)
+        canvas.figure.text(middle, 0.02, f"Shown: {moment}", size=8, **text)
+    canvas.draw()
+    picture = Image.fromarray(np.asarray(canvas.buffer_rgba())[..., :3])
+    _in_few_colours(picture).save(file := io.BytesIO(), "PNG", dpi=(100, 100))
     return file.getvalue()
 
 
@@ -199,14 +228,20 @@ def write_gif(
     ticks = range(start, stop + 1, step)
     if len(ticks) > MAX_GIF_FRAMES:
         raise InputError(f"step: {len(ticks):,} frames are over the limit of {MAX_GIF_FRAMES:,}")
-    camera, colours = Camera(), _gif_colours()
+    camera = Camera()
     pictures = (Image.fromarray(camera.shoot(replay, tick)) for tick in ticks)
-    frames = [picture.quantize(palette=colours, dither=Image.Dither.NONE) for picture in pictures]
+    frames = [_in_few_colours(picture) for picture in pictures]
     duration = 40 * min(step, 2)  # the game's own 25 ticks a second, or faster
     frames[0].save(path, "GIF", save_all=True, append_images=frames[1:], duration=duration, loop=0)
 
 
-def _gif_colours() -> Image.Image:
+def _in_few_colours(picture: Image.Image) -> Image.Image:
+    """A GIF needs a palette, and a PNG is far smaller with one."""
+    return picture.quantize(palette=_few_colours(), dither=Image.Dither.NONE)
+
+
+@cache
+def _few_colours() -> Image.Image:
     """Each colour of the dark palette, faded by steps into the floor for smooth edges."""
     names = [colour for colour in DARK.values() if isinstance(colour, str)] + DARK["characters"]
     rgb = np.array([list(bytes.fromhex(name[1:])) for name in names])

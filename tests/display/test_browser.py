@@ -7,7 +7,7 @@ import shutil
 
 import numpy as np
 import pytest
-from browser import Notebook, chromium, jupyterlab, watched_page
+from browser import Notebook, chromium, expect_tick, jupyterlab, plays, watched_page
 from conftest import ODD_NAME, ROOT
 from PIL import Image
 from playwright.sync_api import expect
@@ -15,6 +15,15 @@ from playwright.sync_api import expect
 import pacworkbench as pw
 from pacworkbench.display.board import DARK, board
 from pacworkbench.runs.report import write_report
+
+# The mazes are side by side and of a useful size, and no reason has to be scrolled to.
+FITS = """() => {
+    const all = (selector) => [...document.querySelectorAll(selector)];
+    const tops = new Set(all("canvas").map((canvas) => canvas.getBoundingClientRect().top));
+    return tops.size === 1
+        && all("canvas").every((canvas) => canvas.width > 200)
+        && all(".pw-why").every((why) => why.scrollHeight <= why.clientHeight + 1);
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -55,10 +64,6 @@ def open_offline(browser, tmp_path):
         assert all(url.startswith(("data:", (tmp_path / "page.html").as_uri())) for url in requests)
 
 
-def expect_tick(player, tick):
-    expect(player.locator(".pw-clock")).to_contain_text(f"Tick {tick:,} /")
-
-
 def picture(canvas):
     data = canvas.evaluate("(canvas) => canvas.toDataURL()").partition(",")[2]
     return np.asarray(Image.open(io.BytesIO(base64.b64decode(data))))
@@ -70,13 +75,6 @@ def colour_at(canvas, x, y):
     scale = pixels.shape[1] / (right - left + 2)
     *rgb, alpha = pixels[int((y - top + 1) * scale), int((x - left + 1) * scale)]
     return f"#{bytes(rgb).hex().upper()}" if alpha else None
-
-
-def plays(player):
-    player.get_by_label("Play", exact=True).click()
-    expect(player.locator(".pw-clock")).to_contain_text(re.compile(r"Tick \d\d"))
-    player.get_by_label("Pause").click()
-    return int(player.get_by_label("Tick").input_value())
 
 
 def test_the_widget_in_jupyterlab(page, server, folder):
@@ -92,7 +90,10 @@ def test_the_widget_in_jupyterlab(page, server, folder):
     expect(player.locator(".pw-conditions")).to_have_text(
         re.compile(r"cig2017: line sight.*\sseed 3")
     )
-    assert picture(canvas).shape[1] == 2 * canvas.evaluate("(c) => c.clientWidth")
+    notebook.python("replay.tick = 2")
+    expect_tick(player, 2)  # so the kernel is connected
+    box = np.array(canvas.evaluate("(c) => [c.clientHeight, c.clientWidth]"))
+    assert max(picture(canvas).shape[:2] / box) == pytest.approx(2, abs=0.01)
 
     notebook.await_python("replay.tick", plays(player))
     notebook.python("replay.tick = 70")
@@ -104,7 +105,8 @@ def test_the_widget_in_jupyterlab(page, server, folder):
     notebook.await_python("replay.tick", 200)
     canvas.click()
     keys = [("ArrowRight", 201), ("Shift+ArrowLeft", 176), ("End", len(ticks)), ("Home", 1)]
-    first_event = min(ticks.power_pill_eaten.idxmax(), ticks.pacman_eaten.idxmax() - 1)
+    reversal = (ticks.last_reversal >= 0).idxmax()  # by a power pill, or by chance
+    first_event = min(reversal, ticks.pacman_eaten.idxmax() - 1)
     for key, tick in [*keys, ("n", first_event), ("p", 1)]:
         page.keyboard.press(key)
         expect_tick(player, tick)
@@ -113,17 +115,96 @@ def test_the_widget_in_jupyterlab(page, server, folder):
     page.keyboard.press("Space")
     notebook.await_python("replay.tick > 10", True)  # it reports while it plays
     page.keyboard.press("Space")
-    player.locator(".pw-death").first.click()
+    player.locator(".pw-death").last.click()
+    expect_tick(player, len(ticks) - 1)
     player.get_by_label("Step forward").click()
-    expect(player.locator(".pw-lives")).to_have_text("2")
+    expect(player.locator(".pw-lives")).to_have_text("0")
     player.get_by_label("Step back").click()
-    expect(player.locator(".pw-lives")).to_have_text("3")
+    expect(player.locator(".pw-lives")).to_have_text("1")
 
     notebook.python("replay.player.sight = 'Inky'")
     expect(player.get_by_label("Sight")).to_have_value("inky")
     light = player.evaluate("(p) => getComputedStyle(p).color")
     notebook.command("apputils:change-theme", theme="JupyterLab Dark")
     expect(player).not_to_have_css("color", light)
+
+
+def test_python_the_keyboard_and_every_view_agree(page, server, folder):
+    record = "replay, other = (pw.record('po_pacman', 'po_comm', seed) for seed in (1, 3))"
+    cells = [f"import pacworkbench as pw\n{record}\nreplay", "replay", "pw.watch(replay, other)"]
+    notebook = Notebook.create(page, server, folder / "views.ipynb", *cells, "last = 'not run'")
+    for _ in cells:
+        notebook.command("notebook:run-cell-and-select-next")
+    first, second, both = (page.locator(".pw-player").nth(number) for number in range(3))
+    expect_tick(both, 1)
+    notebook.python("replay.tick = 5")
+    for player in (first, second, both):
+        expect_tick(player, 5)
+    notebook.python("other.tick = 50")
+    expect_tick(both, 50)
+    both.get_by_label("Step forward").click()
+    notebook.await_python("other.tick", 51)
+
+    first.get_by_label("Play", exact=True).click()
+    second.get_by_label("Pause").click()
+    expect(first.get_by_label("Play", exact=True)).to_be_visible()
+
+    # The cell sets the tick only after Step has been clicked, and is still running at the next.
+    def wait_for(name):
+        return f"while not os.path.exists({name!r}): time.sleep(0.01)"
+
+    steps = ["import os, time", wait_for("stepped"), "replay.tick = 700", wait_for("again")]
+    notebook.start_python("\n".join(steps))
+    first.get_by_label("Step forward").click()
+    (folder / "stepped").touch()
+    expect_tick(first, 700)
+    first.get_by_label("Step forward").click()
+    (folder / "again").touch()
+    notebook.await_python("replay.player.tick", 701)
+    expect_tick(second, 701)
+
+    first.get_by_label("Sight").focus()
+    first.get_by_label("Sight").select_option("pacman")
+    page.keyboard.press("ArrowRight")
+    expect_tick(first, 702)
+    first.get_by_label("Trails").check()
+    page.keyboard.press("Space")
+    first.get_by_label("Pause").click()
+    notebook.await_python("replay.player.sight, replay.player.trails", "pacman True")
+
+    with page.expect_response(
+        lambda response: response.request.method == "PUT" and "views.ipynb" in response.url
+    ):
+        page.keyboard.press("Control+s")
+    page.keyboard.press("Escape")
+    expect(page.locator(".jp-CodeCell").first).to_be_focused()
+    notebook.python("replay = 'not run again'")
+    first.locator("canvas").click()
+    page.keyboard.press("Shift+Enter")
+    notebook.await_python("type(replay).__name__", "Replay")
+
+
+@pytest.mark.parametrize("games", [1, 2])
+def test_the_player_fits_the_window(open_offline, games):
+    replays = [pw.record("po_pacman", pw.RuleTable.random(seed), 3) for seed in range(games)]
+    page = open_offline(pw.watch(*replays, tick=10**6).to_html())
+    for width, height in [(1366, 768), (960, 800), (1920, 1080), (600, 800)]:
+        page.set_viewport_size({"width": width, "height": height})
+        page.wait_for_function(FITS)
+        for part in page.locator("canvas, .pw-reason, .pw-level, .pw-ended, .pw-help").all():
+            expect(part).to_be_in_viewport(ratio=0.99)
+
+
+def test_every_event_under_a_crowded_mark_can_be_reached(open_offline):
+    page = open_offline(pw.record("po_pacman", pw.RuleTable.random(1), 3).to_html())
+    player = page.locator(".pw-player")
+    mark = player.locator(".pw-lane > span:has(sup)").first
+    events = re.findall(r"(.+), tick (.+)", mark.get_attribute("title"))
+    stops = {int(tick.replace(",", "")) - (kind == "Death") for kind, tick in events}
+    assert len(stops) > 1
+    for stop in sorted(stops):
+        mark.click()
+        expect_tick(player, stop)
 
 
 def test_the_panel_runs_and_stops(page, server, folder):
@@ -180,7 +261,8 @@ def test_a_saved_page_draws_what_happened(open_offline):
     player = open_offline(replay.to_html()).locator(".pw-player")
     canvas, slider = player.locator("canvas"), player.get_by_label("Tick")
     assert plays(player) >= 10
-    marks = [player.locator(f".pw-{kind}").count() for kind in ("death", "power", "ghost")]
+    titles = player.locator(".pw-lane > span").evaluate_all("(all) => all.map((m) => m.title)")
+    marks = ["".join(titles).count(kind) for kind in ("Death", "Power pill", "Ghost eaten")]
     eaten = ticks.filter(regex="(blinky|pinky|inky|sue)_eaten").any(axis=1)
     assert marks == [3, ticks.power_pill_eaten.sum(), eaten.sum()]
 
@@ -218,6 +300,9 @@ def test_overlays(open_offline):
     sent = replay.messages[0, 0]
     assert changes("Messages", sent + 1) and not changes("Messages", sent)
     assert changes("Trails", 30) and not changes("Trails", 1)
+    player.get_by_label("Beliefs").uncheck()
+    first_belief = replay.beliefs[0, 0]
+    assert changes("Beliefs", first_belief) and not changes("Beliefs", first_belief - 1)
 
 
 def test_side_by_side_with_the_rule_that_fired(open_offline):
@@ -226,8 +311,8 @@ def test_side_by_side_with_the_rule_that_fired(open_offline):
     index = np.flatnonzero((long.reasons[:, 1] >= 0) & (long.reasons[:, 1] < 225))[3]
     rule = table.to_frame().loc[long.reasons[index, 1]]
     player = open_offline(pw.watch(short, long, tick=index + 1).to_html()).locator(".pw-player")
-    pinky = player.locator(".pw-screen").last.locator(".pw-why > div", has_text="Pinky")
-    expect(pinky).to_have_text("Pinky{{{},{},{},{};{}}}".format(*rule))
+    pinky = player.locator(".pw-screen").last.locator(".pw-cause", has_text="Pinky")
+    expect(pinky).to_contain_text("Pinky {{{},{},{},{};{}}}".format(*rule))
     player.press("End")
     expect(player.locator(".pw-score")).to_have_text([f"{r.score:,}" for r in (short, long)])
     player.get_by_label("Why").uncheck()

@@ -96,12 +96,32 @@ def test_gif(replay, tmp_path):
 
 def test_the_widget_comes_with_a_picture_and_a_tick(replay):
     data, _ = replay._repr_mimebundle_()
-    assert "application/vnd.jupyter.widget-view+json" in data
+    assert f'alt="po_pacman vs po_comm, final score {replay.score:,}"' in data["text/html"]
+    assert len(json.dumps(data)) < 150_000
     assert Image.open(io.BytesIO(base64.b64decode(data["image/png"]))).width == 400
     replay.tick = 10**6
     assert replay.tick == len(replay)
     with pytest.raises(pw.InputError, match="unknown player setting 'trail'"):
         pw.watch(replay, trail=True)
+
+
+def test_settings_are_checked(replay):
+    player = pw.watch(replay, sight="Pac-Man")
+    assert player.sight == "pacman"
+    with pytest.raises(pw.InputError, match=r"^speed: should be greater than .*, not 0$"):
+        pw.watch(replay, speed=0)
+    with pytest.raises(pw.InputError, match="did you mean 'blinky'"):
+        player.sight = "blinkie"
+
+
+def test_a_report_from_before_the_latest_command_is_ignored(replay):
+    player = pw.watch(replay)
+    player.tick = 700
+    number, _ = player._commands["tick"]
+    player.set_state({"_report": {"obeyed": number - 1, "settings": {"tick": 20}}})
+    assert replay.tick == 700
+    player.set_state({"_report": {"obeyed": number, "settings": {"tick": 701}}})
+    assert replay.tick == 701
 
 
 @pytest.mark.parametrize("ghost_sight", ["line", "forward", "radius"])

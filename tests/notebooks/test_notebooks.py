@@ -68,7 +68,7 @@ def test_notebook_writes_its_tables_and_shows_its_figures(outputs, name):
 @pytest.mark.parametrize("name", STUDIES)
 def test_notebook_ends_with_its_champion(outputs, name):
     output = nbformat.read(outputs / name / f"{name}.ipynb", 4).cells[-1].outputs[-1]
-    assert {"image/png", "application/vnd.jupyter.widget-view+json"} <= output.data.keys()
+    assert "image/png" in output.data and "<div data-replay=" in output.data["text/html"]
     assert "champion" in output.data["text/plain"]
 
 

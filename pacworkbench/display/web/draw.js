@@ -25,6 +25,13 @@ function disc(context, x, y, radius, colour) {
   context.fill();
 }
 
+function ring(context, x, y, radius, colour) {
+  Object.assign(context, { strokeStyle: colour, lineWidth: 0.5 });
+  context.beginPath();
+  context.arc(x, y, radius, 0, 2 * Math.PI);
+  context.stroke();
+}
+
 function line(context, [x1, y1], [x2, y2], width, colour) {
   Object.assign(context, { strokeStyle: colour, lineWidth: width });
   context.beginPath();
@@ -107,13 +114,18 @@ function drawMessage(context, show, places, { sender, recipient, progress }) {
     line(context, [x + side, y - 0.9], [x, y + 0.2], 0.25, show.palette.floor);
 }
 
-/** Where unseen characters are thought to be after a tick. Marks add up where many agree. */
+/** Where unseen characters are thought to be after a tick. Marks add up where many agree.
+ Pac-Man's mark is a ring, which shows around her when the ghosts are right. */
 function drawBeliefs(context, show, game, tick) {
   const { nodes } = boardAt(show, game, tick);
-  context.globalAlpha = 0.22;
   for (let i = game.beliefStart[tick]; i < game.beliefStart[tick + 1]; i++) {
     const place = nodes[game.beliefNode[i]];
-    if (place) disc(context, ...place, 1.8, show.palette.characters[game.beliefWho[i]]);
+    if (!place) continue;
+    const who = game.beliefWho[i];
+    const colour = show.palette.characters[who];
+    context.globalAlpha = who === PACMAN ? 0.5 : 0.22;
+    if (who === PACMAN) ring(context, ...place, show.radius + 0.9, colour);
+    else disc(context, ...place, 1.8, colour);
   }
 }
 

@@ -1,18 +1,12 @@
-// Starts the players of a saved page, each with a stand-in for anywidget's model.
+// Starts the players that page.py left beside this script, in a saved page or a notebook.
 
-for (const el of document.querySelectorAll("[data-replay]")) {
-  const data = Uint8Array.from(atob(el.dataset.replay), (letter) => letter.charCodeAt(0));
-  const state = { ...JSON.parse(el.dataset.settings), data };
-  const events = new EventTarget();
-  const model = {
-    get: (name) => state[name],
-    set(name, value) {
-      state[name] = value;
-      events.dispatchEvent(new Event(`change:${name}`));
-    },
-    save_changes() {},
-    on: (event, listener) => events.addEventListener(event, listener),
-    off: (event, listener) => events.removeEventListener(event, listener),
-  };
-  render({ model, el });
+for (const place of document.currentScript.parentElement.querySelectorAll("[data-replay]")) {
+  const { replay, settings, widget } = place.dataset;
+  const data = Uint8Array.from(atob(replay), (letter) => letter.charCodeAt(0));
+  const remove = showPlayer(place, new Playback(data, JSON.parse(settings)));
+  // If the kernel that made this output is running, its widget takes over.
+  meetingPlace(widget).playback.then((playback) => {
+    remove();
+    showPlayer(place, playback);
+  });
 }

@@ -3,7 +3,6 @@
 const ARRAY_TYPES = { u1: Uint8Array, "<u2": Uint16Array, "<i2": Int16Array, "<i4": Int32Array };
 const GHOSTS = 4;
 const PACMAN = 4;
-const NO_REASON = -1;
 
 async function unpack(bytes) {
   const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
@@ -36,16 +35,6 @@ function placeOf(show, game, who, tick) {
   const board = boardAt(show, game, tick);
   if (who !== PACMAN && inLair(show, game, who, tick)) return board.seats[who];
   return board.nodes[entryOf(game, game.node, who, tick)];
-}
-
-/** The latest reason that a character gave since it left the lair, or null. */
-function latestReason(show, game, who, tick) {
-  const texts = game.explanations[who === PACMAN ? "pacman" : "ghosts"];
-  for (let then = tick; then >= 1 && !inLair(show, game, who, then); then--) {
-    const reason = entryOf(game, game.reason, who, then);
-    if (reason !== NO_REASON) return { text: texts[reason], tick: then };
-  }
-  return null;
 }
 
 /** The messages under way at a time, which may lie between ticks. */
