@@ -321,7 +321,7 @@ def test_side_by_side_with_the_rule_that_fired(open_offline):
 
 def test_the_report_plays_offline(open_offline, odd_run):
     page = open_offline(write_report(odd_run.parent).read_text("utf-8"))
-    expect(page.locator("h2")).to_have_text(ODD_NAME)
+    expect(page.locator("h2").last).to_have_text(ODD_NAME)
     expect(page.locator(".pw-title")).to_have_text(f"po_pacman vs {ODD_NAME}")
     expect(page.get_by_role("cell", name=ODD_NAME, exact=True)).to_be_visible()
     expect(page.locator("figcaption", has_text=ODD_NAME)).to_have_count(3)

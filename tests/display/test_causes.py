@@ -56,7 +56,7 @@ def test_every_move_that_is_named_was_made():
     said, frame = words(replay), replay.to_frame()
     for who, name in [(BLINKY, "blinky"), (PACMAN, "pacman")]:
         for text, move in zip(said[:, who], frame[f"{name}_last_move"], strict=True):
-            if text.endswith(("up", "right", "down", "left")) and "life" not in text:
+            if text.endswith(("up", "right", "down", "left")):
                 assert text.endswith(move.lower())
     assert {"may not turn back, so the game picks right", "chooses up"} <= set(said.flat)
 

@@ -161,7 +161,7 @@ def test_the_report_names_a_damaged_run_and_leaves_out_an_unfinished_one(odd_run
     record = odd_run.with_name("prying") / "run.json"
     record.write_text(record.read_text().replace('"scores"', '"../a/scores"'))
     report = write_report(odd_run.parent).read_text("utf-8")
-    assert report.count("<section") == 3 and report.count("<div data-replay=") == 1
+    assert report.count("<section id=") == 3 and report.count("<div data-replay=") == 1
     assert "damaged (cannot be shown)" in report and "is outside the run" in report
 
 
