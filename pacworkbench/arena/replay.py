@@ -100,7 +100,7 @@ class Replay:
 
     def __getstate__(self) -> dict[str, Any]:
         """Copies, and replays sent to other processes, leave the players behind."""
-        state = vars(self) | {"shown_in": []}
+        state: dict[str, Any] = vars(self) | {"shown_in": []}
         state.pop("player", None)
         return state
 
