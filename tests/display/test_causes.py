@@ -1,6 +1,7 @@
 """The player's "Why" says what really moved each character."""
 
 import json
+import re
 
 import numpy as np
 import pytest
@@ -56,8 +57,8 @@ def test_every_move_that_is_named_was_made():
     said, frame = words(replay), replay.to_frame()
     for who, name in [(BLINKY, "blinky"), (PACMAN, "pacman")]:
         for text, move in zip(said[:, who], frame[f"{name}_last_move"], strict=True):
-            if text.endswith(("up", "right", "down", "left")):
-                assert text.endswith(move.lower())
+            if named := re.search(r"(?:chooses|carries on|picks) (\w+)", text):
+                assert named[1] == move.lower()
     assert {"may not turn back, so the game picks right", "chooses up"} <= set(said.flat)
 
 

@@ -76,7 +76,7 @@ def test_the_champions_beat_the_scripted_players():
 
 def test_her_belief_is_out_of_sight_and_near_the_truth_and_is_saved(tmp_path):
     replay = pw.record(pw.SearchPacman(simulations=8), "po_comm", 1, rules={"tick_limit": 1500})
-    clock, who, node = replay.beliefs.T
+    clock, who, node = replay.beliefs[replay.beliefs[:, 1] != pw.PACMAN].T  # not the ghosts' own
     states, maze = replay.states[clock - 1], tables_of(replay.mazes)[0]
     truth, her = states["ghosts"]["node"][np.arange(len(who)), who], states["pacman"]["node"]
     errors = maze["distance"][truth, node].reshape(-1, 16).min(axis=1)
