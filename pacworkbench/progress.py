@@ -24,6 +24,8 @@ class _Scope(threading.local):
     stop: np.ndarray | None = None  # set, as `stop[0]`, when the caller has given up
     report: Callable[[float], None] | None = None  # takes the share of the task that is done
     checking = False  # the verbs only check their arguments
+    follow: Callable[[np.ndarray], None] | None = None  # takes each batch's results, to be filled
+    keeps_stopped_run = False  # `evolve` answers a stop with the generations that it has finished
 
 
 scope = _Scope()

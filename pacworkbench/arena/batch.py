@@ -56,6 +56,8 @@ class Batch:
 
     def play_here(self, results: np.ndarray, workers: Any, progress: bool) -> None:
         self.set_up()  # once, and on this thread, which may be the one that hears Ctrl-C
+        if meters.scope.follow:
+            meters.scope.follow(results)
         if not all(player.behaviour.compiled for player in self.players):
             # On this thread, for the debugger and Ctrl-C; more could not run at once anyway.
             with meters.bar(len(results), "game", progress) as bar:

@@ -137,8 +137,6 @@ def play_games(simulators: Any, results: Any, frames: Any, deliveries: Any, stop
     game = simulator.match.game
     woken = ALWAYS if len(frames) else simulator.bindings[GHOST_SIDE].woken
     for result in results:
-        if stop[0]:
-            return
         begin_game(simulator, result)
         choice_next = True
         while game.ending == PLAYING:
@@ -146,6 +144,8 @@ def play_games(simulators: Any, results: Any, frames: Any, deliveries: Any, stop
             if choice_next or (
                 woken != BY_CHOICES and (woken == ALWAYS or _may_have_news(simulator))
             ):
+                if stop[0]:  # within a game, since a searching player's game takes seconds
+                    return
                 call_at(simulator.bindings[GHOST_SIDE].turn, simulator)
                 if len(frames):
                     record_choices(simulator.match, frames, deliveries)

@@ -12,7 +12,7 @@ from ..errors import Count, InputError, Integer, Settings
 from ..ga.evolution import first_objective
 from ..ga.nsga2 import front_numbers
 from ..ga.spaces import Space
-from ..progress import track
+from ..progress import Stopped, scope, track
 from ..seeds import Purpose, Seeds, draw_seeds
 from ..storage.keys import digest, key_of
 from ..storage.store import Checkpoint, Store
@@ -122,7 +122,7 @@ class Run(NamedTuple):
     champion: np.ndarray  # genome
     generation: np.ndarray  # that the champion was taken from
     fitness: np.ndarray  # that it was chosen by
-    fresh: np.ndarray  # results by controller, opponent and game; the champion, then the given one
+    fresh: np.ndarray | None  # as `Driver.fresh_results`; None if they are left until needed
     front: np.ndarray  # genomes, if there are several objectives
     front_fitness: np.ndarray  # on fresh seeds
 
@@ -159,9 +159,16 @@ class Driver:
 
     def run(self, plans: list[Plan], workers: Any) -> list[Run]:
         """Evolve runs of equally many generations side by side."""
-        protocol = self.protocol
         searches = [self._search(plan) for plan in plans]
-        rngs = [protocol.seeds.rng(Purpose.TRAINING, plan.repeat) for plan in plans]
+        try:
+            self._breed(searches, plans, workers)
+        except Stopped:
+            if not (scope.keeps_stopped_run and searches[0].generations):
+                raise
+        return [self._finished(*each, workers) for each in zip(searches, plans, strict=True)]
+
+    def _breed(self, searches: list[Search], plans: list[Plan], workers: Any) -> None:
+        rngs = [self.protocol.seeds.rng(Purpose.TRAINING, plan.repeat) for plan in plans]
         going = dict(zip(searches, rngs, strict=True))
         for _ in track(range(plans[0].generations + 1), "generation", self.progress):
             if not going:
@@ -170,7 +177,6 @@ class Driver:
             advance(list(going), self.contest, seeds, workers)
             if self.stop:
                 going = {search: rng for search, rng in going.items() if not self.stop(search)}
-        return [self._finished(*each, workers) for each in zip(searches, plans, strict=True)]
 
     def _training_seeds(self, search: Search, rng: np.random.Generator) -> np.ndarray:
         genomes = search.algorithm.batch if search.generations else search.algorithm.population
@@ -181,12 +187,7 @@ class Driver:
         if search.checkpoint and not self.key(plan):
             search.checkpoint.save()
         genome, generation, fitness = self._champion(search, workers)
-        controller, protocol = self.contest.controller, self.protocol
-        genes = controller.genes_from(genome[None])
-        if protocol.start == "given":
-            genes = np.array([genes[0], controller.genes])
-        seeds = protocol.seeds.games(Purpose.FRESH, protocol.fresh_games, plan.repeat)
-        front, front_fitness = self._front(search, seeds, workers)
+        front, front_fitness = self._front(search, self._fresh_seeds(plan), workers)
         return Run(
             curve=np.array(search.generations),
             leaders=np.array(search.leaders),
@@ -196,10 +197,21 @@ class Driver:
             champion=genome,
             generation=np.array(generation),
             fitness=np.array(fitness),
-            fresh=self.contest.results(genes, seeds, workers),
+            fresh=None if scope.keeps_stopped_run else self.fresh_results(genome, plan, workers),
             front=front,
             front_fitness=front_fitness,
         )
+
+    def _fresh_seeds(self, plan: Plan) -> np.ndarray:
+        return self.protocol.seeds.games(Purpose.FRESH, self.protocol.fresh_games, plan.repeat)
+
+    def fresh_results(self, champion: np.ndarray, plan: Plan, workers: Any) -> np.ndarray:
+        """Results by controller, opponent and game: the champion's, then the given controller's."""
+        controller = self.contest.controller
+        genes = controller.genes_from(champion[None])
+        if self.protocol.start == "given":
+            genes = np.array([genes[0], controller.genes])
+        return self.contest.results(genes, self._fresh_seeds(plan), workers)
 
     def _front(
         self, search: Search, fresh: np.ndarray, workers: Any

@@ -59,12 +59,21 @@ class Evolved:
         columns = {
             "training": [run.fitness.item() for run in runs],
             "training_seed": [run.leader_seeds[run.generation] for run in runs],
-            "fresh": [self._fresh_fitness(run) if played else np.nan for run in runs],
+            "fresh": [self._fresh_fitness(fresh) if played else np.nan for fresh in self._fresh],
         }
         return self._labelled(pd.DataFrame(columns), 1)
 
-    def _fresh_fitness(self, run: Run) -> float:
-        return first_objective(self._driver.contest.fitness_of(run.fresh))[0]
+    @cached_property
+    def _fresh(self) -> list[np.ndarray]:
+        """Each run's fresh games. A panel's run leaves them to be played here."""
+        play = self._driver.fresh_results
+        return [
+            play(run.champion, plan, self._workers) if run.fresh is None else run.fresh
+            for run, plan in zip(self._runs, self._plans, strict=True)
+        ]
+
+    def _fresh_fitness(self, fresh: np.ndarray) -> float:
+        return first_objective(self._driver.contest.fitness_of(fresh))[0]
 
     @property
     def _objectives(self) -> list[str]:
@@ -100,7 +109,8 @@ class Evolved:
     def champion_run(self) -> int:
         """The run whose champion has the best `training` fitness."""
         goal = self._plans[0].optimiser.goal
-        return int(ga.selection.ranked(self.champions["training"].to_numpy(), goal)[0])
+        training = np.array([run.fitness.item() for run in self._runs])
+        return int(ga.selection.ranked(training, goal)[0])
 
     @property
     def champion(self) -> Controller:
@@ -110,16 +120,16 @@ class Evolved:
     def games(self) -> pd.DataFrame:
         """A row for each fresh game of each champion, and of the controller as given."""
         contest = self._driver.contest
-        names = [self.champion.name, contest.controller.name][: len(self._runs[0].fresh)]
-        results = np.concatenate([run.fresh for run in self._runs])
+        names = [self.champion.name, contest.controller.name][: len(self._fresh[0])]
+        results = np.concatenate(self._fresh)
         games = labelled_games(results, names * len(self._runs), contest.opponents)
         for name, column in self._own_columns.items():
-            values = [contest.values(run.fresh)[name] for run in self._runs if run.fresh.size]
+            values = [contest.values(fresh)[name] for fresh in self._fresh if fresh.size]
             games[column] = np.ravel(values)
-        order = np.arange(results.size).reshape(len(self._runs), *self._runs[0].fresh.shape)
+        order = np.arange(results.size).reshape(len(self._runs), *self._fresh[0].shape)
         games = games.iloc[order.swapaxes(1, 2).ravel()].reset_index(drop=True)  # by opponent
         first = ["opponent", "controller"]
-        return self._labelled(games[first + list(games.columns[2:])], self._runs[0].fresh.size)
+        return self._labelled(games[first + list(games.columns[2:])], self._fresh[0].size)
 
     @property
     def _own_columns(self) -> dict[str, str]:
