@@ -11,6 +11,7 @@ import pydantic
 
 from .. import cbr
 from ..arena.replay import Replay
+from ..engine.rules import PRESETS
 from ..errors import InputError
 from ..players import load_controller
 from ..players.user import UserController
@@ -131,10 +132,32 @@ def load_run(folder: str | PathLike[str]) -> Run:
     return Run(by_name if not path.is_dir() and by_name.is_dir() else path)
 
 
+def preset_of(value: Any) -> str | None:
+    """The name of the rules that a recorded parameter holds, if they are a preset."""
+    names = (name for name, rules in PRESETS.items() if rules.model_dump(mode="json") == value)
+    return next(names, None)
+
+
 def _flat(record: dict[str, Any]) -> dict[str, Any]:
     """Its parameters, with each of the rules as one."""
     parameters = dict(record.get("parameters", {}))
-    return parameters.pop("rules", {}) | parameters
+    rules = parameters.pop("rules") if isinstance(parameters.get("rules"), dict) else {}
+    return rules | parameters
+
+
+def _differences(record: dict[str, Any], records: list[dict[str, Any]]) -> str:
+    """The parameters that set a run apart from others of its title."""
+    kin = [_flat(other) for other in records if other.get("title") == record.get("title")]
+    differing = {
+        name: json.dumps(value)
+        for name, value in _flat(record).items()
+        if any(other.get(name) != value for other in kin)
+    }
+    rules = record.get("parameters", {}).get("rules")
+    if (preset := preset_of(rules)) and differing.keys() & rules.keys():
+        others = {name: text for name, text in differing.items() if name not in rules}
+        differing = {"rules": preset} | others
+    return " ".join(textwrap.shorten(f"{name}={text}", 50) for name, text in differing.items())
 
 
 def list_runs(folder: str | PathLike[str] | None = None) -> pd.DataFrame:
@@ -147,15 +170,9 @@ def list_runs(folder: str | PathLike[str] | None = None) -> pd.DataFrame:
     rows = []
     for path, record in zip(paths, records, strict=True):
         status = "finished" if "items" in record else "unfinished" if record else "damaged"
-        kin = [_flat(other) for other in records if other.get("title") == record.get("title")]
-        differing = [
-            textwrap.shorten(f"{name}={json.dumps(value)}", 50)
-            for name, value in _flat(record).items()
-            if any(other.get(name) != value for other in kin)
-        ]
         if path.name == UNFINISHED and is_running(path.parent):
             status = "running"
         started = str(record.get("started", ""))[:16].replace("T", " ")
         name = path.relative_to(root).as_posix()
-        rows.append((name, status, started, record.get("seconds"), " ".join(differing)))
+        rows.append((name, status, started, record.get("seconds"), _differences(record, records)))
     return pd.DataFrame(rows, columns=["run", "status", "started", "seconds", "differs_in"])

@@ -4,11 +4,13 @@ import html
 import json
 import os
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from ..display import page
 from ..display.tables import Table, captioned, to_csv
+from ..engine.rules import PRESETS
 from ..errors import InputError
 from ..statistics import FEWEST_REPEATS
 from ..storage.files import draft_in, write_text
@@ -16,7 +18,7 @@ from . import summary
 from .claims import is_trial
 from .folders import RECORD
 from .ledger import Ledger
-from .loading import Item, Run
+from .loading import Item, Run, preset_of
 from .notebooks import NOTEBOOKS
 
 _TITLE = "pacworkbench results"
@@ -36,14 +38,23 @@ _VERDICTS = (
 )
 
 
-def heading(run: Run) -> str:
-    rows = [(name, json.dumps(value)) for name, value in run.parameters.items()]
-    parameters = Table(pd.DataFrame(rows, columns=["parameter", "value"])).to_html()
-    label = html.escape(f"Parameters of {run.folder.name} (pacworkbench {run.record.version})")
+def parameter_text(value: Any) -> str:
+    preset = preset_of(value)
+    return PRESETS[preset].describe() if preset else json.dumps(value)
+
+
+def title_html(run: Run) -> str:
     paper = run.record.paper
     about = f"<p>{html.escape(paper.name)}. {html.escape(paper.subject)}</p>" if paper else ""
+    return f"<h2>{html.escape(run.title)}</h2>{about}"
+
+
+def heading(run: Run) -> str:
+    rows = [(name, parameter_text(value)) for name, value in run.parameters.items()]
+    parameters = Table(pd.DataFrame(rows, columns=["parameter", "value"])).to_html()
+    label = html.escape(f"Parameters of {run.folder.name} (pacworkbench {run.record.version})")
     return (
-        f"<h2>{html.escape(run.title)}</h2>{about}"
+        f"{title_html(run)}"
         f'<details class="pw-parameters"><summary>{label}</summary>{parameters}</details>'
     )
 
