@@ -26,11 +26,16 @@ class LiveGame:
         self._pairing = Pairing(player, ghosts, rules)
         self.seed, self.ticks, self.over = seed, 0, False
 
-    def step(self, move: int) -> Replay:
-        """Play one more tick, and return the game so far."""
+    @property
+    def moves(self) -> bytes:
+        """One for each tick so far."""
+        return self._moves[: self.ticks].tobytes()
+
+    def step(self, *moves: int) -> Replay:
+        """Play one more tick for each move, and return the game so far."""
         pairing = self._pairing
-        self._moves[self.ticks] = move
-        self.ticks += 1
+        self._moves[self.ticks : self.ticks + len(moves)] = moves
+        self.ticks += len(moves)
         so_far = pairing.rules.model_copy(update={"tick_limit": self.ticks})
         replay = record(pairing.pacman, pairing.ghosts, self.seed, rules=so_far)
         assert replay.setup

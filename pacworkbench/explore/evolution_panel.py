@@ -1,11 +1,11 @@
 """Controls for the GA, a live curve, and a replay of any generation's best."""
 
 import html
-import threading
-import time
+from collections.abc import Callable
 from typing import Any
 
 import ipywidgets as widgets
+import numpy as np
 
 from .. import ga
 from ..display.player import Player
@@ -15,11 +15,14 @@ from ..errors import InputError, unknown
 from ..evolution.evolving import evolve
 from ..evolution.results import Evolved
 from ..players import REGISTRY, RuleTable
-from ..progress import checking
+from ..progress import Stopped, checking
 from ..seeds import Seeds
-from .live_curve import live_curve
+from .job import Job
+from .kernel_interrupts import on_interrupt
+from .live_curve import curve_image, live_curve
+from .panel import Panel
 
-_REDRAW_EVERY = 0.1  # seconds
+_TIME_TO_SHOW = 1.0  # seconds that a stopped run gets for its replays and fresh scores
 _CHOICES = {
     "pacman": list(REGISTRY["pacman"]),
     "rules": list(PRESETS),
@@ -76,11 +79,11 @@ def _control(name: str, value: Any) -> Any:
     )
 
 
-class EvolutionPanel(widgets.VBox):
+class EvolutionPanel(Panel):
     """Evolves the ghosts' rule table. Keywords set the controls; `results` holds the last run."""
 
     # Running its cell again replaces a panel on screen, which would leave its run unstoppable.
-    _latest_stop = threading.Event()
+    _latest: "EvolutionPanel | None" = None
 
     def __init__(self, **settings: Any) -> None:
         for name, value in settings.items():
@@ -94,14 +97,20 @@ class EvolutionPanel(widgets.VBox):
         self.controls = {name: _control(name, value) for name, value in values.items()}
         self.results: Evolved | None = None
         self.player: Player | None = None
-        self._thread = threading.Thread()
-        self._latest_stop.set()
-        self._stopping = EvolutionPanel._latest_stop = threading.Event()
+        self._job: Job | None = None
+        self._search: ga.Evolution | None = None  # the latest run, once it has a generation
+        self._activity = ""  # what the job is doing
+        self._outcome = ""  # how the latest run ended; empty if it left no results
+        self._stop_latest()
+        EvolutionPanel._latest = self
+        on_interrupt(EvolutionPanel._stop_latest)
 
         self._run = widgets.Button(description="Run", icon="play", button_style="primary")
         self._stop = widgets.Button(description="Stop", icon="stop", disabled=True)
         self._run.on_click(lambda _: self.start())
         self._stop.on_click(lambda _: self.stop())
+        self._score = widgets.Button(description="Watch and score", layout={"display": "none"})
+        self._score.on_click(self._pick)
         self.status = widgets.HTML("Lower scores are better for the ghosts.")
         self._curve = widgets.HTML(live_curve(None, values["generations"]))
         self.generation = widgets.IntSlider(
@@ -118,7 +127,7 @@ class EvolutionPanel(widgets.VBox):
         buttons = widgets.HBox([self._run, self._stop])
         left = widgets.VBox([*self.controls.values(), buttons], layout={"flex": "none"})
         right = widgets.VBox(
-            [self._curve, self.status, self.generation, self._scores],
+            [self.status, self._curve, self.generation, self._score, self._scores],
             layout={"flex": "1 1 320px", "max_width": "520px"},
         )
         top = widgets.Box([left, right], layout={"flex_flow": "row wrap", "grid_gap": "0 20px"})
@@ -126,7 +135,7 @@ class EvolutionPanel(widgets.VBox):
 
     def start(self) -> None:
         """Begin a run with the controls' values. The notebook stays free meanwhile."""
-        if self._thread.is_alive():
+        if self._job and self._job.is_running:
             return
         settings = {name: control.value for name, control in self.controls.items()}
         try:
@@ -134,75 +143,126 @@ class EvolutionPanel(widgets.VBox):
                 _evolved(settings)
         except InputError as error:
             return self._complain(error)
-        self._settings = settings
-        self._stopping.clear()
-        self._set_running(True)
-        self._scores.value, self._screen.children = "", []
+        self._settings, self._search, self._outcome = settings, None, ""
+        self._activity = f"Generation 0 of {settings['generations']}"
+        self.generation.disabled = True
+        self.generation.value = 0
         self._curve.value = live_curve(None, settings["generations"])
-        self.status.value = "Starting. The first run compiles for a few seconds."
-        self._thread = threading.Thread(target=self._evolve, daemon=True)
-        self._thread.start()
+        self._screen.children = []
+        self._begin(self._evolve)
 
     def stop(self) -> None:
-        """End the run after the generation under way, keeping what it has done."""
-        self._stopping.set()
+        """End the run now, keeping the generations that it has finished."""
+        if self._job and self._job.is_running:
+            self._stop.disabled = True
+            self._job.stop()
 
     def wait(self) -> Evolved | None:
-        """Block until the run has ended."""
-        if self._thread.is_alive():
-            self._thread.join()
+        """Block until the run has ended and its generation is shown."""
+        if self._job:
+            self._job.wait()
         return self.results
 
+    @staticmethod
+    def _stop_latest() -> None:
+        """A signal handler calls this, so it leaves the widgets to the job's own thread."""
+        if EvolutionPanel._latest and (job := EvolutionPanel._latest._job):
+            job.stop()
+
+    def _begin(self, work: Callable[[], None]) -> None:
+        self._scores.value, self._score.layout.display = "", "none"
+        self._set_running(True)
+        self._job = Job(work, self._report, self._end)
+        self._job.start()
+
     def _evolve(self) -> None:
-        planned, drawn = self._settings["generations"], 0.0
+        planned = self._settings["generations"]
 
-        def draw_or_stop(run: ga.Evolution) -> bool:
-            nonlocal drawn
-            if time.monotonic() - drawn > _REDRAW_EVERY:
-                self._curve.value = live_curve(run.history, planned)
-                self.status.value = f"Generation {len(run.generations) - 1} of {planned}"
-                drawn = time.monotonic()
-            return self._stopping.is_set()
+        def note(search: ga.Evolution) -> bool:
+            self._search = search
+            self._activity = f"Generation {min(len(search.generations), planned)} of {planned}"
+            return False  # the run goes on
 
-        try:
-            self.results = _evolved(self._settings, draw_or_stop)
-            self.generation.max = self.generation.value = done = len(self.results.history) - 1
-            self._watch()
-            verb = "Finished" if done == planned else "Stopped"
-            self.status.value = f"{verb} at generation {done}."
-            self.generation.disabled = False
-        except Exception as error:  # a thread has no cell to show it in
-            self._complain(error)
-            raise
-        finally:
-            self._set_running(False)
+        self.results = _evolved(self._settings, note)
+        done = len(self.results.history) - 1
+        self._outcome = f"{'Finished' if done == planned else 'Stopped'} at generation {done}."
+        self.generation.max = self.generation.value = done
+        if self._job and self._job.was_stopped:
+            self._job.allow(_TIME_TO_SHOW)
+        self._watch()
 
     def _pick(self, change: object) -> None:
-        if not self.generation.disabled:  # else the run itself is moving the slider
-            self._watch()
+        if self._job and not self.generation.disabled:  # else the run itself moves the slider
+            self._job.stop()
+            self._job.wait()
+            self._begin(self._watch)
 
     def _watch(self) -> None:
         """Everything shown comes from the run's own settings, whatever the controls say now."""
         results, generation = self.results, self.generation.value
         assert results
-        self._curve.value = live_curve(results.history, self._settings["generations"], generation)
         picked = sorted({0, generation})
-        scores = results.compare(*map(results.best, picked))
-        scores.columns = scores.columns.str.replace("score", "on_fresh_seeds")
-        scores.insert(1, "in_training", results.history["best"][picked].to_numpy())
-        self._scores.value = Table(scores)._repr_html_()
-        replays = results.replays(generation)[-len(picked) :]
+        self._activity = f"Recording generation {generation}"
+        try:
+            replays = results.replays(generation)[-len(picked) :]
+        except Stopped:
+            self._screen.children = []  # it showed another generation
+            raise
         if self.player:
             self.player.show(*replays)
         else:
             self.player = Player(*replays)
         self._screen.children = [self.player]
 
+        self._activity = "Scoring on fresh seeds"
+        scores = results.compare(*map(results.best, picked))
+        scores.columns = scores.columns.str.replace("score", "on_fresh_seeds")
+        scores.insert(1, "in_training", results.history["best"][picked].to_numpy())
+        self._scores.value = Table(scores)._repr_html_()
+
+    def _report(self) -> None:
+        assert self._job
+        self._draw_curve()
+        games = self._job.games
+        if self._job.was_stopped:
+            waiting = games is None
+            self.status.value = "Stopping as soon as compiling ends…" if waiting else "Stopping…"
+        elif games is None:
+            self.status.value = "Preparing the players. The first run compiles them."
+        else:
+            played = np.count_nonzero(games["ticks"])
+            self.status.value = f"{self._activity}: {played:,} of {len(games):,} games played"
+
+    def _end(self) -> None:
+        assert self._job
+        self._draw_curve()
+        self.status.value = self._outcome or "Stopped before generation 0 was complete."
+        if self._job.error:
+            self._complain(self._job.error)
+        if self._outcome and not self._scores.value:
+            self._score.layout.display = None
+        self.generation.disabled = not self._outcome
+        self._set_running(False)
+        self._update_still()
+
+    def _draw_curve(self) -> None:
+        history = self._search.history if self._search else None
+        picked = self.generation.value if self._outcome else None
+        self._curve.value = live_curve(history, self._settings["generations"], picked)
+
     def _set_running(self, running: bool) -> None:
         for control in (*self.controls.values(), self._run):
             control.disabled = running
         self._stop.disabled = not running
-        self.generation.disabled |= running
 
     def _complain(self, error: Exception) -> None:
         self.status.value = f'<b style="color:#D55E00">{html.escape(str(error))}</b>'
+
+    def _still(self) -> str:
+        settings = ", ".join(f"{name}={value}" for name, value in self._settings.items())
+        caption = f"<p>Evolving the ghosts' rule table with {html.escape(settings)}.</p>"
+        if not self._outcome:
+            return f"{caption}<p>No generation has been completed.</p>"
+        return (
+            f"{caption}{curve_image(self._curve.value)}<p>{self._outcome}</p>{self._scores.value}"
+        )

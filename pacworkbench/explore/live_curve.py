@@ -4,8 +4,10 @@ import numpy as np
 import pandas as pd
 from matplotlib.ticker import MaxNLocator
 
+from .panel import data_image
+
 _WIDTH, _HEIGHT = 520, 300
-_LEFT, _RIGHT, _TOP, _BOTTOM = 62, 505, 28, 258
+_LEFT, _RIGHT, _TOP, _BOTTOM = 70, 505, 28, 258
 _SERIES = {"mean": ("#2E93D1", "none"), "best": ("#E07B28", "5 3")}  # legible on light and dark
 
 
@@ -44,6 +46,13 @@ def live_curve(history: pd.DataFrame | None, generations: int, picked: int | Non
             points = " ".join(f"{x(n):.1f},{y(score):.1f}" for n, score in enumerate(history[name]))
             parts.append(f'<polyline points="{points}" {pen}/>')
     return (
-        f'<svg viewBox="0 0 {_WIDTH} {_HEIGHT}" width="100%" font-size="12" fill="currentColor" '
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {_WIDTH} {_HEIGHT}" width="100%" '
+        'font-family="system-ui, sans-serif" font-size="12" fill="currentColor" '
         f'role="img" aria-label="Scores by generation">{"".join(parts)}</svg>'
     )
+
+
+def curve_image(curve: str) -> str:
+    """A curve as an image, which cannot follow the theme and so is grey."""
+    grey = curve.replace("currentColor", "#808080")
+    return data_image(grey.encode(), "svg+xml", "Scores by generation", _WIDTH)
