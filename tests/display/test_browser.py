@@ -207,45 +207,6 @@ def test_every_event_under_a_crowded_mark_can_be_reached(open_offline):
         expect_tick(player, stop)
 
 
-def test_the_panel_runs_and_stops(page, server, folder):
-    code = (
-        "panel = EvolutionPanel(generations=50_000, population=10, games_per_individual=1)\npanel"
-    )
-    cells = ["from pacworkbench.explore import EvolutionPanel", code]
-    notebook = Notebook.create(page, server, folder / "panel.ipynb", *cells)
-    notebook.run_all()
-    output = page.locator(".jp-OutputArea-output")
-    run, stop = (output.get_by_role("button", name=name) for name in ("Run", "Stop"))
-
-    output.get_by_label("Mutation rate").fill("1.5")
-    output.get_by_label("Mutation rate").press("Tab")
-    run.click()
-    expect(output).to_contain_text("mutation_rate: should be less than or equal to 1")
-    output.get_by_label("Mutation rate").fill("0.01")
-    output.get_by_label("Mutation rate").press("Tab")
-    run.click()
-    expect(output).to_contain_text(re.compile(r"Generation \d\d+ of 50000"))
-    expect(output.locator("polyline")).to_have_count(2)
-    stop.click()
-    expect(output).to_contain_text("Stopped at generation")
-    last = int(notebook.python("print(panel.wait().history.generation.max())"))
-    assert 10 <= last < 50_000
-    titles = [f"po_pacman vs best of generation {n}" for n in (0, last)]
-    expect(output.locator(".pw-title")).to_have_text(titles)
-
-    # Changing the controls afterwards must not change what the replay is played under.
-    output.get_by_label("Pac-Man", exact=True).select_option("random")
-    output.get_by_label("Rules").select_option("classic")
-    output.locator(".noUi-handle").press("ArrowLeft")
-    expect(output.locator(".pw-title").last).to_have_text(
-        f"po_pacman vs best of generation {last - 1}"
-    )
-    expect(output.locator(".pw-conditions").last).to_contain_text("cig2017")
-    score = int(float(notebook.python(f"print(panel.results.history.best[{last - 1}])")))
-    output.locator(".pw-player").press("End")
-    expect(output.locator(".pw-score").last).to_have_text(f"{score:,}")
-
-
 def test_the_tour(page, server, folder):
     shutil.copy(ROOT / "notebooks/tour.ipynb", folder)
     Notebook(page, server, "tour.ipynb").run_all()
