@@ -19,6 +19,7 @@ rules: classic
 readings:  # the others, each with its changes to the block above
   edible time used: {use_edible_time: true}
   pills of the whole level: {pill_radius: null}
+reading_repeats: 5  # of each of those
 stage_readings: []  # those of them that also repeat the four stages, at 11 times the cost
 
 paper_chromosome: [120, 14, 324, 75]

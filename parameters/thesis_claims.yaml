@@ -5,7 +5,6 @@ looks_only_at_choices: false
 pooled_runs: 1  # that a row of the thesis's tables summarises
 rules: cig2017  # a preset, or options such as {tick_limit: 4000}
 readings:  # the others, each with its changes to the block above
-  shared sighting: {shared_sighting: true}
   shared sighting and random move: {shared_sighting: true, random_if_illegal: true}
   random move under cig2018: {random_if_illegal: true, rules: cig2018}
   three runs pooled: {pooled_runs: 3}

@@ -5,3 +5,4 @@ readings:
   pills of the whole level: {pill_radius: null}
   ten children: {offspring: 10}
 stage_readings: [edible time used, pills within 40, pills of the whole level, ten children]
+reading_repeats: 10

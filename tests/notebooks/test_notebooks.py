@@ -28,7 +28,7 @@ TABLES = {
     "thesis_generations": {"table_5_1": 3, "table_5_2": 3},
     "thesis_population": {"table_5_3": 3, "table_5_4": 3},
     "thesis_rates": {"table_5_5": 9, "table_5_6": 9, "table_6_1": 2},
-    "thesis_claims": {"tables_by_reading": 65, "luck": 5},
+    "thesis_claims": {"tables_by_reading": 52, "luck": 4},
     "thesis_budget": {"fresh_seeds": 3, "ga_against_controls": 2, "large_runs": 4},
     "fsm_operators": {"stages": 14, "stage_claims": 12, "gain_claims": 6, "machines": 4},
     "fsm_factorial": {"ranking": 96, "main_effects": 14, "answer": 3},
@@ -130,13 +130,15 @@ def test_no_interval_of_an_amount_is_negative(outputs):
 
 
 def test_a_reading_is_the_same_as_a_parameter_of_its_own(outputs, tmp_path):
-    changes = ["-p", "shared_sighting", "yes", "-p", "pooled_runs", 3]
+    changes = ["-p", "shared_sighting", "yes", "-p", "random_if_illegal", "yes"]
+    changes += ["-p", "pooled_runs", 3]
     result = reproduce("thesis_rates", "-f", QUICK, *changes, "--output", tmp_path)
     assert result.exit_code == 0, result.output
     run = pw.load_run(tmp_path / "thesis_rates")
     assert run.champions["champion"].shares_sight
     swept = read(outputs, "thesis_claims")["runs"]
-    swept = swept.query("reading == 'shared sighting' and generations == 10 and population == 8")
+    swept = swept[swept.reading == "shared sighting and random move"]
+    swept = swept.query("generations == 10 and population == 8")
     lowest = swept.groupby(["crossover_rate", "mutation_rate"]).lowest_score.min()
     assert run.tables["table_5_6"].set_index(lowest.index.names).best.to_dict() == lowest.to_dict()
 
