@@ -9,12 +9,12 @@ from contextlib import contextmanager
 from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
-import tqdm.auto
+import tqdm
 
 P = ParamSpec("P")
 T = TypeVar("T")
 DELAY = 2.0  # seconds of work before a bar appears
-AS_TEXT = "PACWORKBENCH_TEXT_PROGRESS"  # set to the seconds between lines, where no widget shows
+AS_TEXT = "PACWORKBENCH_TEXT_PROGRESS"  # set to the seconds between lines, by the command
 _CONTINUES = "The work that was finished is stored, so running this again continues it."
 _STARTS_AGAIN = "Nothing was stored. With checkpoints=FOLDER, running it again would continue it."
 _FORMAT = "{desc}: {percentage:3.0f}%|{bar}| {elapsed} gone, {remaining} left"
@@ -79,9 +79,10 @@ def resumable(verb: Callable[P, T]) -> Callable[P, T]:
 
 
 def bar(total: int, unit: str, shown: bool = True) -> Any:
-    """Only the outermost work shows one."""
+    """Only the outermost work shows one. It is text, since a widget is lost when it is saved."""
     interval = os.environ.get(AS_TEXT)
-    return (tqdm.tqdm if interval else tqdm.auto.tqdm)(
+    in_a_notebook = "ipykernel" in type(sys.stdout).__module__ and not interval
+    return tqdm.tqdm(
         total=total,
         desc=f"{total:,} {unit}{'s' * (total != 1)}",
         bar_format=_FORMAT,
@@ -89,7 +90,7 @@ def bar(total: int, unit: str, shown: bool = True) -> Any:
         mininterval=float(interval or 0.2),
         miniters=0,
         smoothing=0,
-        file=sys.stderr,
+        file=sys.stdout if in_a_notebook else sys.stderr,  # which JupyterLab shows in red
         disable=not shown or scope.stop is not None,
     )
 

@@ -133,7 +133,7 @@ def finished(
                 check_stop()
                 if not bar.disable:
                     bar.update(max(min(shares @ sizes, bar.total) - bar.n - 1e-9, 0))
-            bar.n = bar.total  # a notebook's bar turns red if it closes short of that
+            bar.n = bar.total  # or rounding would leave it short
     except (KeyboardInterrupt, Stopped) as interrupt:
         pool.close()
         interrupt.args = _where_stopped(running) or interrupt.args

@@ -28,6 +28,9 @@ _CAUSES = {
     r"use of yield in a closure": "a generator will not do here; use a list, in [brackets]",
     r"Invalid use of IntEnumClass|IntEnum class.* as a callable": "a move is just its number here",
     r"No type info available for .* as a callable": "this is a value; leave out the brackets",
+    r">>> \w+\([^\n]*BoundFunction\([^\n]*'(?P<name>\w+)'\) for View": (
+        r"view.\1 is a method, so call it with brackets"
+    ),
     r"Cannot unify (\S+) and (\S+)": r"one value cannot be both \1 and \2",
     r"(?s).*>>> (?!(?:choose|ask|step|_\w+_turn)\()(\w+\([^\n]*\))": r"Numba has no \1",
     r"(Unknown attribute|Cannot|Can't|Invalid|Use of|Unsupported).*?(?=\. |$)": r"\g<0>",

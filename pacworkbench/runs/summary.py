@@ -126,12 +126,12 @@ def cards(found: list[Findings]) -> str:
 def claims_section(number: int, found: Findings, anchors: dict[str, str]) -> str:
     """A paper's claims. Each verdict links to the place that `anchors` gives for its run."""
     rows = []
-    for _, row in found.table.fillna({"holds_if": ""}).iterrows():
+    for _, row in found.table.iterrows():
         text = {name: escape(str(value)) for name, value in row.items()}
         verdict = _badge(row["verdict"])
         if row["run"]:
             verdict = f'<a href="#{anchors[row["run"]]}" title="See the evidence">{verdict}</a>'
-        test = f"; it holds if {text['holds_if']}" if text["holds_if"] else ""
+        test = f"; it holds if {text['holds_if']}" if row["run"] else ""
         cells = [
             text["section"],
             f"{_sentence(text['claim'])}<small>We measure {text['measure']}{test}.</small>",

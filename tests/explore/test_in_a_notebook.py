@@ -46,7 +46,7 @@ progress.DELAY, progress.bar = 1e-6, lambda *given: bars.append(make(*given)) or
 pw.play("po_pacman", "po_comm", games=3_000)
 early = pw.ga.stopping.generations(1)
 pw.evolve(pw.RuleTable.random(0), "po_pacman", generations=5, games=1, stop=early)
-print({bar.container.children[1].bar_style for bar in bars if hasattr(bar, "container")})
+print({(bar.n == bar.total, bar.fp == sys.stdout) for bar in bars if hasattr(bar, "fp")})
 """,
     "interrupt": """
 def interrupt(run):
@@ -97,8 +97,8 @@ def test_a_missing_file_takes_one_line(shown, project):
     assert shown["missing"] == f"InputError: there is no file {project}/outputs/none.parquet"
 
 
-def test_a_run_that_ends_well_leaves_no_red_bar(shown):
-    assert "{'success'}" in shown["bars"]
+def test_a_run_that_ends_well_leaves_whole_bars_as_plain_text(shown):
+    assert "{(True, True)}" in shown["bars"]
 
 
 def test_an_interrupted_run_says_that_it_can_continue(shown):

@@ -18,7 +18,9 @@ from pettingzoo.test import parallel_api_test, parallel_seed_test
 import pacworkbench as pw
 from pacworkbench.rl import CHANNELS, FEATURES, GhostsEnv, PacmanEnv, PacmanVectorEnv
 
-pytestmark = pytest.mark.filterwarnings("error")
+# A collection of garbage here may find the event loops that other tests left.
+_OF_OTHERS = pytest.mark.filterwarnings("ignore:unclosed:ResourceWarning")
+pytestmark = [pytest.mark.filterwarnings("error"), _OF_OTHERS]
 HIDDEN = pw.Scenario("#########\n#o.P..1.#\n#.#####.#\n#...2...#\n#########").rules
 
 
